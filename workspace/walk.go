@@ -1,0 +1,159 @@
+package workspace
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// Entry is a regular file or a symbolic link, as lstat saw it.
+type Entry struct {
+	Path       string
+	Size       int64
+	Mode       fs.FileMode
+	ModTime    int64 // Unix nanoseconds
+	ChangeTime int64 // Unix nanoseconds; unlike ModTime, no program can set it back
+	Inode      uint64
+}
+
+// Walk lists the project's files, sorted by path: those that git tracks or
+// would offer to add, in nested repositories too, less untracked dependency
+// folders. It needs no git, follows no link and passes over unreadable folders.
+func (w *Workspace) Walk(ctx context.Context) ([]Entry, error) {
+	return walk(ctx, w.Root(), false)
+}
+
+// WalkAll is Walk plus the ignored files outside dependency and build folders.
+func (w *Workspace) WalkAll(ctx context.Context) ([]Entry, error) {
+	return walk(ctx, w.Root(), true)
+}
+
+func walk(ctx context.Context, root string, withIgnored bool) ([]Entry, error) {
+	w := walker{root: root, withIgnored: withIgnored}
+	w.group.SetLimit(min(runtime.GOMAXPROCS(0), 8) - 1)
+	entries, err := readFolder(root, "")
+	if err != nil {
+		return nil, fmt.Errorf("list %s: %w", root, err)
+	}
+	top := &folder{scope: rootScope(root)}
+	w.sift(ctx, top, entries)
+	_ = w.group.Wait() // visits return no errors
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return top.flatten(make([]Entry, 0, top.count())), nil
+}
+
+type walker struct {
+	root        string
+	withIgnored bool
+	group       errgroup.Group
+}
+
+// folder is one node of the walk. Each is sorted by itself, so that the whole
+// list needs no sort.
+type folder struct {
+	path        string // with a final slash; "" for the root
+	scope       ignoreScope
+	ignored     bool // git ignores everything below
+	trackedOnly bool // nothing below is wanted unless git tracks it
+	entries     []Entry
+	children    []*folder // one for each folder in entries
+}
+
+func (w *walker) visit(ctx context.Context, f *folder) {
+	if ctx.Err() != nil {
+		return
+	}
+	if entries, err := readFolder(w.root, f.path); err == nil {
+		w.sift(ctx, f, entries)
+	}
+}
+
+// sift keeps the wanted entries of f and visits the folders among them.
+func (w *walker) sift(ctx context.Context, f *folder, entries []Entry) {
+	w.readMarkers(f, entries)
+	f.entries = entries[:0]
+	for _, e := range entries {
+		if w.wanted(f, e) {
+			f.entries = append(f.entries, e)
+		}
+	}
+	slices.SortFunc(f.entries, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
+	slices.SortFunc(f.children, func(a, b *folder) int { return strings.Compare(a.path, b.path) })
+	for _, child := range f.children {
+		if !w.group.TryGo(func() error { w.visit(ctx, child); return nil }) {
+			w.visit(ctx, child)
+		}
+	}
+}
+
+// readMarkers applies the entries that change how their folder is treated.
+func (w *walker) readMarkers(f *folder, entries []Entry) {
+	hasRules := false
+	for _, e := range entries {
+		switch name := e.Path[len(f.path):]; {
+		case name == ".gitignore":
+			hasRules = e.Mode.IsRegular()
+		case f.path == "":
+		case name == ".git" || name == ".git/":
+			if repo := openRepository(filepath.Join(w.root, f.path)); repo.gitDir != "" {
+				// A submodule's own rules replace those of its parent.
+				f.scope = ignoreScope{repo: repo, rules: repo.excludes, strip: len(f.path)}
+				f.trackedOnly = f.trackedOnly && !f.ignored
+				f.ignored = false
+			}
+		case marksDependencies(name):
+			f.trackedOnly = true
+		}
+	}
+	if hasRules && !f.ignored {
+		f.scope = f.scope.with(filepath.Join(w.root, f.path, ".gitignore"), f.path)
+	}
+}
+
+// wanted reports whether e belongs in the list, and queues it if it is a folder.
+func (w *walker) wanted(f *folder, e Entry) bool {
+	path := strings.TrimSuffix(e.Path, "/")
+	name := path[len(f.path):]
+	if name == ".git" || name == ".darn" || e.Mode&fs.ModeType&^(fs.ModeDir|fs.ModeSymlink) != 0 {
+		return false
+	}
+	isDir := e.Mode.IsDir()
+	ignored := f.ignored || f.scope.ignores(path, isDir)
+	trackedOnly := f.trackedOnly || ignored && !w.withIgnored ||
+		isDir && (holdsDependencies(name) || ignored && holdsBuildOutput(name))
+	if trackedOnly && !f.scope.tracks(path, isDir) {
+		return false
+	}
+	if isDir {
+		f.children = append(f.children, &folder{path: e.Path, scope: f.scope, ignored: ignored, trackedOnly: trackedOnly})
+	}
+	return true
+}
+
+func (f *folder) count() int {
+	n := len(f.entries) - len(f.children)
+	for _, child := range f.children {
+		n += child.count()
+	}
+	return n
+}
+
+func (f *folder) flatten(list []Entry) []Entry {
+	children := f.children
+	for _, e := range f.entries {
+		if e.Mode.IsDir() {
+			list, children = children[0].flatten(list), children[1:]
+		} else {
+			list = append(list, e)
+		}
+	}
+	return list
+}
