@@ -1,0 +1,84 @@
+// Package syntax reads source files with tree-sitter: it lists what a file
+// defines, and where its syntax is broken. It touches no file itself.
+package syntax
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Symbol is one definition. Lines count from 1 and are inclusive.
+type Symbol struct {
+	Name   string // bare, such as "Close"; for a route, "GET /users/{id}"
+	Parent string // what it is a member of, dotted when nested; "" at the top level
+	Kind   string // function, method, class, type, interface, constant, variable, route...
+
+	// The range includes decorators, attributes and export, but not the comments above.
+	StartLine, EndLine int
+	DocLine            int    // first line of the comments directly above, else StartLine
+	Signature          string // one line of bounded length
+}
+
+// Symbols lists a file's definitions in source order, outer before inner, and
+// nothing for a file in no known language. It is safe for concurrent use.
+// An error means that the file is over a limit and is best treated as plain text.
+func Symbols(path string, src []byte) ([]Symbol, error) {
+	lang := languageOf(path)
+	if lang == nil {
+		return nil, nil
+	}
+	f := &file{path: path, lang: lang, src: src}
+	if err := f.read(); err != nil {
+		return nil, err
+	}
+	return f.symbols(), nil
+}
+
+// file is one source file while its definitions are collected.
+type file struct {
+	path  string
+	lang  *language
+	src   []byte
+	found []definition
+}
+
+// definition is a symbol whose place is still in bytes of the source.
+type definition struct {
+	name, parent, kind string
+	span
+	signature string
+}
+
+// span is the bytes from start up to, but not including, end.
+type span struct{ start, end int }
+
+func (f *file) read() error {
+	tree, err := parse(f.path, f.lang, f.src)
+	if err != nil {
+		return err
+	}
+	defer tree.Close()
+	f.collect(tree)
+	return nil
+}
+
+func (f *file) symbols() []Symbol {
+	if len(f.found) == 0 {
+		return nil
+	}
+	slices.SortStableFunc(f.found, func(a, b definition) int {
+		return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(b.end, a.end))
+	})
+	symbols := make([]Symbol, len(f.found))
+	lines := lineCounter{src: f.src}
+	for i, d := range f.found {
+		start := lines.at(d.start)
+		symbols[i] = Symbol{
+			Name: d.name, Parent: d.parent, Kind: d.kind, Signature: d.signature,
+			StartLine: start,
+			EndLine:   start + countLines(trimEnd(f.src[d.start:d.end])),
+			DocLine:   start - commentLinesAbove(f.src, d.start, f.lang.comment),
+		}
+	}
+	return symbols
+}
