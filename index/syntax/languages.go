@@ -1,34 +1,88 @@
 package syntax
 
 import (
+	"cmp"
 	"path"
-	"slices"
 	"strings"
 	"sync"
 
 	sitter "github.com/smacker/go-tree-sitter"
+	"github.com/smacker/go-tree-sitter/bash"
+	"github.com/smacker/go-tree-sitter/c"
+	"github.com/smacker/go-tree-sitter/cpp"
+	"github.com/smacker/go-tree-sitter/csharp"
 	"github.com/smacker/go-tree-sitter/golang"
+	"github.com/smacker/go-tree-sitter/java"
+	"github.com/smacker/go-tree-sitter/javascript"
+	"github.com/smacker/go-tree-sitter/kotlin"
+	"github.com/smacker/go-tree-sitter/lua"
+	"github.com/smacker/go-tree-sitter/php"
+	"github.com/smacker/go-tree-sitter/protobuf"
 	"github.com/smacker/go-tree-sitter/python"
+	"github.com/smacker/go-tree-sitter/ruby"
+	"github.com/smacker/go-tree-sitter/rust"
+	"github.com/smacker/go-tree-sitter/scala"
+	"github.com/smacker/go-tree-sitter/swift"
+	"github.com/smacker/go-tree-sitter/typescript/tsx"
+	"github.com/smacker/go-tree-sitter/typescript/typescript"
 )
 
 // language is one row of the table of languages.
 type language struct {
 	name       string
-	extensions []string
+	extensions string // separated by spaces
+	comment    string // what starts a line comment
 	grammar    func() *sitter.Language
-	queries    []string // files in queries/, without their extension
-	comment    string   // what starts a line comment
+	queries    string // files in queries/, if not the one with the language's name
+
+	// The rest is optional.
+	code   func(src []byte) []byte   // blanks whatever the grammar is not to see
+	skim   func(src []byte) *excerpt // leaves out what holds no definitions; nil when unsure
+	routes *routeSyntax              // how calls that register routes are written
+	finish func(*file)               // adds what needs no tree
 
 	once  sync.Once
 	query *query
 }
 
-var languages = sync.OnceValue(func() []*language {
-	list := strings.Fields
+func table() []*language {
+	const typed = "javascript typescript"
 	return []*language{
-		{name: "go", extensions: list(".go"), grammar: golang.GetLanguage, queries: list("go"), comment: "//"},
-		{name: "python", extensions: list(".py .pyi .pyw"), grammar: python.GetLanguage, queries: list("python"), comment: "#"},
+		{name: "go", extensions: ".go", comment: "//", grammar: golang.GetLanguage, skim: skimGo},
+		{name: "python", extensions: ".py .pyi .pyw", comment: "#", grammar: python.GetLanguage, skim: skimPython},
+		{name: "javascript", extensions: ".js .jsx .mjs .cjs", comment: "//", grammar: javascript.GetLanguage, skim: skimJSX, finish: markReactComponents},
+		{name: "typescript", extensions: ".ts .mts .cts", comment: "//", grammar: typescript.GetLanguage, queries: typed, skim: skimScript},
+		{name: "tsx", extensions: ".tsx", comment: "//", grammar: tsx.GetLanguage, queries: typed, skim: skimJSX, finish: markReactComponents},
+		{name: "vue", extensions: ".vue", comment: "//", grammar: typescript.GetLanguage, queries: typed, code: scriptsOnly, finish: addFileComponent},
+		{name: "svelte", extensions: ".svelte", comment: "//", grammar: typescript.GetLanguage, queries: typed, code: scriptsOnly, finish: addFileComponent},
+		{name: "rust", extensions: ".rs", comment: "//", grammar: rust.GetLanguage, skim: skimRust},
+		{name: "java", extensions: ".java", comment: "//", grammar: java.GetLanguage, skim: skimJava},
+		{name: "c", extensions: ".c", comment: "//", grammar: c.GetLanguage, skim: skimC},
+		// A header may be C or C++, and the grammar of C++ reads both.
+		{name: "c", extensions: ".h", comment: "//", grammar: cpp.GetLanguage, skim: skimC},
+		{name: "cpp", extensions: ".cc .cpp .cxx .hh .hpp .hxx", comment: "//", grammar: cpp.GetLanguage, queries: "c", skim: skimC},
+		{name: "csharp", extensions: ".cs", comment: "//", grammar: csharp.GetLanguage},
+		{name: "kotlin", extensions: ".kt .kts", comment: "//", grammar: kotlin.GetLanguage},
+		{name: "ruby", extensions: ".rb .rake", comment: "#", grammar: ruby.GetLanguage},
+		{name: "php", extensions: ".php", comment: "//", grammar: php.GetLanguage},
+		{name: "swift", extensions: ".swift", comment: "//", grammar: swift.GetLanguage},
+		{name: "scala", extensions: ".scala .sc", comment: "//", grammar: scala.GetLanguage},
+		{name: "lua", extensions: ".lua", comment: "--", grammar: lua.GetLanguage},
+		{name: "bash", extensions: ".sh .bash", comment: "#", grammar: bash.GetLanguage},
+		{name: "protobuf", extensions: ".proto", comment: "//", grammar: protobuf.GetLanguage},
+		{name: "sql", extensions: ".sql", comment: "--", finish: addSQLObjects},
+		{name: "markdown", extensions: ".md .markdown .mdx", finish: addHeadings},
 	}
+}
+
+var byExtension = sync.OnceValue(func() map[string]*language {
+	languages := map[string]*language{}
+	for _, lang := range table() {
+		for extension := range strings.FieldsSeq(lang.extensions) {
+			languages[extension] = lang
+		}
+	}
+	return languages
 })
 
 // Language names the language of a file, such as "go" or "tsx", or returns "".
@@ -39,18 +93,19 @@ func Language(path string) string {
 	return ""
 }
 
-func languageOf(file string) *language {
-	extension := strings.ToLower(path.Ext(file))
-	for _, lang := range languages() {
-		if slices.Contains(lang.extensions, extension) {
-			return lang
-		}
-	}
-	return nil
-}
+func languageOf(file string) *language { return byExtension()[strings.ToLower(path.Ext(file))] }
 
 // compiledQuery compiles the language's query files on first use.
 func (l *language) compiledQuery() *query {
-	l.once.Do(func() { l.query = mustCompile(l.grammar(), l.queries) })
+	l.once.Do(func() { l.query = mustCompile(l.grammar(), strings.Fields(cmp.Or(l.queries, l.name))) })
 	return l.query
 }
+
+func (l *language) codeOf(src []byte) []byte {
+	if l.code == nil {
+		return src
+	}
+	return l.code(src)
+}
+
+type routeSyntax struct{}

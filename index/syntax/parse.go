@@ -32,7 +32,7 @@ func Parse(path string, src []byte) (*Tree, error) {
 	if lang == nil || lang.grammar == nil {
 		return nil, fmt.Errorf("parse %s: no grammar for this kind of file", path)
 	}
-	return parse(path, lang, src)
+	return parse(path, lang, lang.codeOf(src))
 }
 
 func parse(path string, lang *language, src []byte) (*Tree, error) {

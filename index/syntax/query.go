@@ -36,6 +36,7 @@ type rule struct {
 	name         selector
 	parent, body selector
 	when, unless []selector
+	into         []selector // where the definitions inside it are, if not among its children
 	inType       bool // only directly in a class or the like
 	outsideType  bool
 	capitals     bool // only for names in capitals
@@ -104,6 +105,8 @@ func compileRule(words []string) rule {
 			r.parent = compileSelector(value)
 		case key == "body":
 			r.body = compileSelector(value)
+		case key == "into":
+			r.into = append(r.into, compileSelector(value))
 		case key == "if":
 			r.when = append(r.when, compileSelector(value))
 		case key == "unless":

@@ -17,9 +17,11 @@ type step struct {
 
 const (
 	toField      = '.' // the child in a field
+	toEachField  = '+' // every child in a field
 	toEach       = '*' // every child of a type
 	toDescendant = '>' // the first node of a type, from the node itself downwards
-	toIndex      = '^' // the first named child, whatever its type
+	toParent     = '<'
+	toIndex      = '^' // a named child by its number, from 0 to 9
 	ifType       = ':' // the node itself, if of a type
 	ifText       = '=' // the node itself, if it has this text
 	pastTypes    = '~' // down through nodes of these types, to what they declare or hold
@@ -29,7 +31,7 @@ func compileSelector(text string) selector {
 	var s selector
 	for part := range strings.SplitSeq(text, "/") {
 		var move byte
-		if strings.IndexByte(".*>^:=~", part[0]) >= 0 {
+		if strings.IndexByte(".+*><^:=~", part[0]) >= 0 {
 			move, part = part[0], part[1:]
 		}
 		s = append(s, step{move, strings.Split(part, "|")})
@@ -39,22 +41,19 @@ func compileSelector(text string) selector {
 
 // first returns the first node that a selector leads to, or nil.
 func (w *walker) first(node *sitter.Node, s selector) *sitter.Node {
-	for _, st := range s {
-		if node = w.move(node, st); node == nil {
-			break
-		}
+	var buffer [1]*sitter.Node
+	if found := w.all(buffer[:0], node, s); len(found) > 0 {
+		return found[0]
 	}
-	return node
+	return nil
 }
 
 // all appends every node that a selector leads to.
 func (w *walker) all(found []*sitter.Node, node *sitter.Node, s selector) []*sitter.Node {
 	for i, st := range s {
-		if st.move == toEach {
-			for _, child := range children(node) {
-				if w.is(child, st.words...) {
-					found = w.all(found, child, s[i+1:])
-				}
+		if st.move == toEach || st.move == toEachField {
+			for _, child := range w.each(node, st) {
+				found = w.all(found, child, s[i+1:])
 			}
 			return found
 		}
@@ -65,16 +64,33 @@ func (w *walker) all(found []*sitter.Node, node *sitter.Node, s selector) []*sit
 	return append(found, node)
 }
 
+func (w *walker) each(node *sitter.Node, st step) []*sitter.Node {
+	if st.move == toEach {
+		return slices.DeleteFunc(children(node), func(child *sitter.Node) bool { return !w.is(child, st.words...) })
+	}
+	var nodes []*sitter.Node
+	cursor := sitter.NewTreeCursor(node)
+	defer cursor.Close()
+	for ok := cursor.GoToFirstChild(); ok; ok = cursor.GoToNextSibling() {
+		if cursor.CurrentFieldName() == st.words[0] {
+			nodes = append(nodes, cursor.CurrentNode())
+		}
+	}
+	return nodes
+}
+
 func (w *walker) move(node *sitter.Node, st step) *sitter.Node {
 	switch st.move {
 	case toField:
 		return node.ChildByFieldName(st.words[0])
+	case toParent:
+		return node.Parent()
 	case toIndex:
-		return node.NamedChild(0)
+		return operand(node, int(st.words[0][0]-'0'))
 	case toDescendant:
 		return w.descendant(node, st.words, 0)
 	case pastTypes:
-		for node != nil && w.is(node, st.words...) {
+		for w.is(node, st.words...) {
 			node = inner(node)
 		}
 		return node
@@ -118,7 +134,20 @@ func inner(node *sitter.Node) *sitter.Node {
 	if declarator := node.ChildByFieldName("declarator"); declarator != nil {
 		return declarator
 	}
-	return node.NamedChild(0)
+	return operand(node, 0)
+}
+
+// operand returns a named child by its number, not counting comments, or nil.
+func operand(node *sitter.Node, n int) *sitter.Node {
+	for i := 0; ; i++ {
+		child := node.NamedChild(i)
+		if child == nil || n == 0 && !child.IsExtra() {
+			return child
+		}
+		if !child.IsExtra() {
+			n--
+		}
+	}
 }
 
 // children lists a node's children. Asking for them by number is the cheaper

@@ -28,7 +28,7 @@ func Symbols(path string, src []byte) ([]Symbol, error) {
 		return nil, nil
 	}
 	f := &file{path: path, lang: lang, src: src}
-	if err := f.read(); err != nil {
+	if err := f.read(lang.skim); err != nil {
 		return nil, err
 	}
 	return f.symbols(), nil
@@ -52,14 +52,41 @@ type definition struct {
 // span is the bytes from start up to, but not including, end.
 type span struct{ start, end int }
 
-func (f *file) read() error {
-	tree, err := parse(f.path, f.lang, f.src)
+func (f *file) read(skim func([]byte) *excerpt) error {
+	if f.lang.grammar != nil {
+		code := f.lang.codeOf(f.src)
+		var complete bool
+		var err error
+		if skim != nil {
+			complete, err = f.collect(skim(code))
+		}
+		if !complete && err == nil {
+			_, err = f.collect(wholeFile(code))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if f.lang.finish != nil {
+		f.lang.finish(f)
+	}
+	return nil
+}
+
+// collect parses an excerpt for its definitions, and reports whether it held all that was needed.
+func (f *file) collect(e *excerpt) (complete bool, err error) {
+	if e == nil {
+		return false, nil
+	}
+	tree, err := parse(f.path, f.lang, e.text)
 	if err != nil {
-		return err
+		return false, err
 	}
 	defer tree.Close()
-	f.collect(tree)
-	return nil
+	f.found = f.found[:0]
+	w := &walker{file: f, excerpt: e, query: f.lang.compiledQuery()}
+	w.visitChildren(tree.Root(), scope{})
+	return !w.missed, nil
 }
 
 func (f *file) symbols() []Symbol {
@@ -80,5 +107,8 @@ func (f *file) symbols() []Symbol {
 			DocLine:   start - commentLinesAbove(f.src, d.start, f.lang.comment),
 		}
 	}
-	return symbols
+	// C's "typedef struct node {...} node" defines one thing twice.
+	return slices.CompactFunc(symbols, func(a, b Symbol) bool {
+		return a.Name == b.Name && a.Parent == b.Parent && a.StartLine == b.StartLine && a.EndLine == b.EndLine
+	})
 }

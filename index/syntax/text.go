@@ -116,3 +116,16 @@ func oneLine(text []byte) string {
 	}
 	return string(line)
 }
+
+// blanked returns a copy of src with spaces in place of some parts, and the same lines.
+func blanked(src []byte, parts ...span) []byte {
+	code := bytes.Clone(src)
+	for _, part := range parts {
+		for i := part.start; i < part.end; i++ {
+			if code[i] != '\n' {
+				code[i] = ' '
+			}
+		}
+	}
+	return code
+}

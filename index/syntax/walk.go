@@ -1,7 +1,7 @@
 package syntax
 
 import (
-	"strings"
+	"slices"
 
 	sitter "github.com/smacker/go-tree-sitter"
 )
@@ -13,28 +13,32 @@ const maxDepth = 200
 // enters, so the bodies of functions cost nothing.
 type walker struct {
 	*file
-	query *query
+	excerpt *excerpt
+	query   *query
+	missed  bool // it came to a body that the excerpt lacks
 }
 
 // scope is where in the file the walker is.
 type scope struct {
 	parent  string
-	inType  bool // functions here are methods
+	kind    string // of the parent
 	depth   int
 	wrapper span // if not empty, the range of the definition inside
 }
 
-func (f *file) collect(tree *Tree) {
-	w := &walker{file: f, query: f.lang.compiledQuery()}
-	w.visitChildren(tree.Root(), scope{})
-}
+// isType reports whether functions in the scope are methods.
+func (s scope) isType() bool { return s.kind != "" && s.kind != "module" && s.kind != "test" }
 
 func (w *walker) visitChildren(node *sitter.Node, in scope) {
 	if in.depth++; in.depth > maxDepth {
 		return
 	}
+	nodes := children(node)
+	if len(nodes) >= 2 && w.excerpt.endsCutBody(int(nodes[len(nodes)-1].StartByte())) {
+		w.missed = true
+	}
 	var lead *sitter.Node
-	for _, child := range children(node) {
+	for _, child := range nodes {
 		id := int(child.Symbol())
 		if id >= len(w.query.actions) { // an ERROR node, in which whole definitions may survive
 			w.visitChildren(child, in)
@@ -57,97 +61,92 @@ func (w *walker) visitChildren(node *sitter.Node, in scope) {
 }
 
 func (w *walker) visit(node *sitter.Node, act *action, lead *sitter.Node, in scope) {
-	if in.wrapper.end == 0 && (act.wrap || len(act.rules) > 0) {
-		whole := w.span(node)
+	whole := in.wrapper
+	if whole.end == 0 && (act.wrap || len(act.rules) > 0) {
+		whole = w.span(node)
 		if lead != nil {
 			whole.start = w.span(lead).start
 		}
-		if w.applyRules(node, act, whole, in) {
+	}
+	in.wrapper = span{}
+	for i := range act.rules {
+		if w.apply(&act.rules[i], node, whole, in) {
 			return
 		}
-		if act.wrap {
-			in.wrapper = whole
-		}
-	} else if w.applyRules(node, act, in.wrapper, in) {
-		return
 	}
-	if !act.wrap {
-		in.wrapper = span{}
+	if act.wrap {
+		in.wrapper = whole
 	}
 	if act.enter {
 		w.visitChildren(node, in)
 	}
 }
 
-// applyRules applies the first rule that fits, and reports whether one did.
-func (w *walker) applyRules(node *sitter.Node, act *action, whole span, in scope) bool {
-	var buffer [4]*sitter.Node
-	for i := range act.rules {
-		r := &act.rules[i]
-		if !w.fits(node, r, in) {
-			continue
-		}
-		applied := false
-		for _, name := range w.all(buffer[:0], node, r.name) {
-			applied = w.define(node, name, r, whole, in) || applied
-		}
-		if applied {
-			return true
-		}
-	}
-	return false
-}
-
-func (w *walker) fits(node *sitter.Node, r *rule, in scope) bool {
-	if r.inType && !in.inType || r.outsideType && in.inType {
+// apply adds the definitions that a rule finds in a node, and reports whether it fitted.
+func (w *walker) apply(r *rule, node *sitter.Node, whole span, in scope) bool {
+	if !w.fits(r, node, in) {
 		return false
 	}
-	for _, s := range r.when {
-		if w.first(node, s) == nil {
-			return false
+	var buffer [4]*sitter.Node
+	var last definition
+	for _, name := range w.all(buffer[:0], node, r.name) {
+		d, ok := w.define(r, node, w.span(name), whole, in)
+		if !ok {
+			continue
+		}
+		isLocal := in.kind == "test" && (d.kind == "constant" || d.kind == "variable")
+		if last = d; d.kind != "-" && !isLocal {
+			w.found = append(w.found, d)
 		}
 	}
-	for _, s := range r.unless {
-		if w.first(node, s) != nil {
-			return false
+	if last.kind == "" {
+		return false
+	}
+	if r.members {
+		in.parent, in.kind = dotted(last.parent, last.name), last.kind
+	}
+	if r.into == nil && (r.members || r.through) {
+		w.visitChildren(node, in)
+	}
+	for _, s := range r.into {
+		for _, inside := range w.all(nil, node, s) {
+			w.visitChildren(inside, in)
 		}
 	}
 	return true
 }
 
-func (w *walker) define(node, nameNode *sitter.Node, r *rule, whole span, in scope) bool {
-	name := w.span(nameNode)
-	d := definition{name: w.name(name), parent: in.parent, kind: r.kind, span: whole}
-	if d.name == "" || d.name == "_" || r.capitals && !inCapitals(d.name) {
+func (w *walker) fits(r *rule, node *sitter.Node, in scope) bool {
+	if r.inType && !in.isType() || r.outsideType && in.isType() {
 		return false
 	}
+	matches := func(s selector) bool { return w.first(node, s) != nil }
+	return !slices.ContainsFunc(r.when, func(s selector) bool { return !matches(s) }) &&
+		!slices.ContainsFunc(r.unless, matches)
+}
+
+func (w *walker) define(r *rule, node *sitter.Node, name, whole span, in scope) (definition, bool) {
+	d := definition{name: unquoted(oneLine(w.src[name.start:name.end])), kind: r.kind, span: whole}
 	var qualifier string
 	if r.qualified {
 		qualifier, d.name = splitQualified(d.name)
 	} else if r.parent != nil {
 		if parent := w.first(node, r.parent); parent != nil {
-			qualifier = w.text(parent)
+			qualifier = oneLine(w.bytes(parent))
 		}
 	}
-	d.parent = dotted(d.parent, qualifier)
-	if d.kind == "function" && (in.inType || qualifier != "") {
+	if d.name == "" || d.name == "_" || r.capitals && !inCapitals(d.name) {
+		return d, false
+	}
+	d.parent = dotted(in.parent, qualifier)
+	if d.kind == "function" && (in.isType() || qualifier != "") {
 		d.kind = "method"
 	}
 	if r.block {
 		d.end = w.endOfCode(node)
 	}
-	if d.kind != "-" {
-		d.signature = signature(w.src, d.start, name.start, w.endOfHead(node, r, name, d.end))
-		w.found = append(w.found, d)
-	}
-	switch {
-	case r.members:
-		w.visitChildren(node, scope{parent: dotted(d.parent, d.name), inType: d.kind != "module", depth: in.depth})
-	case r.through:
-		in.wrapper = span{}
-		w.visitChildren(node, in)
-	}
-	return true
+	d.signature = signature(w.src, d.start, name.start, w.endOfHead(node, r, name, d.end))
+	return d, true
 }
 
 // endOfHead returns where a signature ends: at the body, else with the name's line.
@@ -158,7 +157,7 @@ func (w *walker) endOfHead(node *sitter.Node, r *rule, name span, end int) int {
 		}
 	}
 	end = max(end, name.end)
-	if r.kind == "function" || r.kind == "method" {
+	if r.kind == "function" || r.kind == "method" || r.kind == "prototype" {
 		return end
 	}
 	return lineEnd(w.src[:end], name.end)
@@ -173,38 +172,16 @@ func (w *walker) endOfCode(node *sitter.Node) int {
 	return w.span(node).end
 }
 
+// span is where a node stands in the source. Some grammars count the space before it in.
 func (w *walker) span(node *sitter.Node) span {
-	return span{int(node.StartByte()), int(node.EndByte())}
+	start, end := int(node.StartByte()), int(node.EndByte())
+	for start < end && isSpace(w.excerpt.text[start]) {
+		start++
+	}
+	return w.excerpt.inSource(start, start+len(trimEnd(w.excerpt.text[start:end])))
 }
 
 func (w *walker) bytes(node *sitter.Node) []byte {
 	s := w.span(node)
 	return w.src[s.start:s.end]
-}
-
-func (w *walker) text(node *sitter.Node) string { return string(w.bytes(node)) }
-
-func (w *walker) name(s span) string {
-	name := oneLine(w.src[s.start:s.end])
-	if len(name) >= 2 && name[0] == name[len(name)-1] && strings.IndexByte("\"'`", name[0]) >= 0 {
-		return name[1 : len(name)-1]
-	}
-	return name
-}
-
-func inCapitals(name string) bool {
-	return name == strings.ToUpper(name) && name != strings.ToLower(name)
-}
-
-func dotted(parent, name string) string {
-	if parent == "" || name == "" {
-		return parent + name
-	}
-	return parent + "." + name
-}
-
-// splitQualified splits a name such as A::b or a.b into qualifier and bare name.
-func splitQualified(name string) (qualifier, bare string) {
-	i := strings.LastIndexAny(name, ".:")
-	return strings.TrimRight(name[:i+1], ".:"), name[i+1:]
 }
