@@ -1,0 +1,90 @@
+package index
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"darn/index/syntax"
+)
+
+// Filter narrows a listing. An empty field lets everything through.
+type Filter struct {
+	Name     string // part of a name, in any case; "Index.Close" names the parent too
+	Exact    bool   // Name is the whole name, in its case
+	Kind     string
+	Path     string // a file, a folder or a glob
+	Language string
+}
+
+// MatchesFile applies the filter's Path and Language.
+func (f Filter) MatchesFile(file string) bool {
+	return (f.Path == "" || matchesPath(path.Clean(f.Path), file)) && (f.Language == "" || matchesLanguage(f.Language, file))
+}
+
+func matchesPath(pattern, file string) bool {
+	if rest, ok := strings.CutPrefix(file, pattern); pattern == "." || ok && (rest == "" || rest[0] == '/') {
+		return true
+	}
+	if !strings.ContainsAny(pattern, "*?{") {
+		return false
+	}
+	if !strings.Contains(pattern, "/") {
+		pattern = "**/" + pattern
+	}
+	return doublestar.MatchUnvalidated(pattern, file) || doublestar.MatchUnvalidated(pattern+"/**", file)
+}
+
+// matchesLanguage takes a language by its name or by a file extension.
+func matchesLanguage(want, file string) bool {
+	want = strings.ToLower(want)
+	language := syntax.Language(file)
+	if language == "" {
+		return strings.EqualFold(path.Ext(file), "."+want)
+	}
+	want = cmp.Or(syntax.Language("file."+want), want)
+	return language == want || language == "tsx" && want == "typescript"
+}
+
+// MatchesKind applies the filter's Kind.
+func (f Filter) MatchesKind(s syntax.Symbol) bool {
+	return f.Kind == "" || strings.EqualFold(f.Kind, s.Kind)
+}
+
+// ResolvePath turns a path as a user types it into one for a Filter. It may be
+// absolute, or start from the workspace's root or from the current folder.
+func (x *Index) ResolvePath(typed string) (string, error) {
+	if typed == "" {
+		return "", nil
+	}
+	candidates := []string{typed}
+	if absolute, err := filepath.Abs(typed); err == nil {
+		if resolved, err := filepath.EvalSymlinks(absolute); err == nil {
+			absolute = resolved
+		}
+		if local, err := filepath.Rel(x.ws.Root(), absolute); err == nil && filepath.IsLocal(local) {
+			candidates = append(candidates, local)
+		}
+	}
+	if first, _, _ := strings.Cut(filepath.ToSlash(typed), "/"); first == "." {
+		slices.Reverse(candidates) // "." is where the user is
+	}
+	for _, candidate := range candidates {
+		filter := Filter{Path: path.Clean(filepath.ToSlash(candidate))}
+		if slices.ContainsFunc(x.files, func(f File) bool { return filter.MatchesFile(f.Path) }) {
+			return filter.Path, nil
+		}
+	}
+	for _, candidate := range candidates {
+		if _, err := os.Lstat(filepath.Join(x.ws.Root(), candidate)); err == nil && filepath.IsLocal(candidate) {
+			return path.Clean(filepath.ToSlash(candidate)), nil // there, but with nothing indexed
+		}
+	}
+	return "", fmt.Errorf("nothing in %s matches the path %s; name a folder, file or glob in it", x.ws.Root(), typed)
+}
