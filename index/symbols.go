@@ -74,4 +74,3 @@ func (x *Index) lookUp(name string, filter Filter) (found []Symbol) {
 	}
 	return found
 }
-

@@ -34,6 +34,8 @@ type app struct {
 func (a *app) execute(ctx context.Context, args []string) error {
 	root := a.rootCommand()
 	root.AddCommand(
+		a.indexCommand(),
+		a.symbolsCommand(),
 	// commands
 	)
 	root.SetArgs(args)
