@@ -47,27 +47,28 @@ type language struct {
 
 func table() []*language {
 	const typed = "javascript typescript"
+	react := func(f *file) { markReactComponents(f); addNextRoutes(f) }
 	return []*language{
-		{name: "go", extensions: ".go", comment: "//", grammar: golang.GetLanguage, skim: skimGo},
-		{name: "python", extensions: ".py .pyi .pyw", comment: "#", grammar: python.GetLanguage, skim: skimPython},
-		{name: "javascript", extensions: ".js .jsx .mjs .cjs", comment: "//", grammar: javascript.GetLanguage, skim: skimJSX, finish: markReactComponents},
-		{name: "typescript", extensions: ".ts .mts .cts", comment: "//", grammar: typescript.GetLanguage, queries: typed, skim: skimScript},
-		{name: "tsx", extensions: ".tsx", comment: "//", grammar: tsx.GetLanguage, queries: typed, skim: skimJSX, finish: markReactComponents},
+		{name: "go", extensions: ".go", comment: "//", grammar: golang.GetLanguage, skim: skimGo, routes: goRoutes()},
+		{name: "python", extensions: ".py .pyi .pyw", comment: "#", grammar: python.GetLanguage, skim: skimPython, routes: pythonRoutes()},
+		{name: "javascript", extensions: ".js .jsx .mjs .cjs", comment: "//", grammar: javascript.GetLanguage, skim: skimJSX, routes: expressRoutes(), finish: react},
+		{name: "typescript", extensions: ".ts .mts .cts", comment: "//", grammar: typescript.GetLanguage, queries: typed, skim: skimScript, routes: expressRoutes(), finish: addNextRoutes},
+		{name: "tsx", extensions: ".tsx", comment: "//", grammar: tsx.GetLanguage, queries: typed, skim: skimJSX, finish: react},
 		{name: "vue", extensions: ".vue", comment: "//", grammar: typescript.GetLanguage, queries: typed, code: scriptsOnly, finish: addFileComponent},
 		{name: "svelte", extensions: ".svelte", comment: "//", grammar: typescript.GetLanguage, queries: typed, code: scriptsOnly, finish: addFileComponent},
 		{name: "rust", extensions: ".rs", comment: "//", grammar: rust.GetLanguage, skim: skimRust},
-		{name: "java", extensions: ".java", comment: "//", grammar: java.GetLanguage, skim: skimJava},
+		{name: "java", extensions: ".java", comment: "//", grammar: java.GetLanguage, skim: skimJava, finish: addSpringRoutes},
 		{name: "c", extensions: ".c", comment: "//", grammar: c.GetLanguage, skim: skimC},
 		// A header may be C or C++, and the grammar of C++ reads both.
 		{name: "c", extensions: ".h", comment: "//", grammar: cpp.GetLanguage, skim: skimC},
 		{name: "cpp", extensions: ".cc .cpp .cxx .hh .hpp .hxx", comment: "//", grammar: cpp.GetLanguage, queries: "c", skim: skimC},
 		{name: "csharp", extensions: ".cs", comment: "//", grammar: csharp.GetLanguage},
-		{name: "kotlin", extensions: ".kt .kts", comment: "//", grammar: kotlin.GetLanguage},
+		{name: "kotlin", extensions: ".kt .kts", comment: "//", grammar: kotlin.GetLanguage, finish: addSpringRoutes},
 		{name: "ruby", extensions: ".rb .rake", comment: "#", grammar: ruby.GetLanguage},
 		{name: "php", extensions: ".php", comment: "//", grammar: php.GetLanguage},
 		{name: "swift", extensions: ".swift", comment: "//", grammar: swift.GetLanguage},
 		{name: "scala", extensions: ".scala .sc", comment: "//", grammar: scala.GetLanguage},
-		{name: "lua", extensions: ".lua", comment: "--", grammar: lua.GetLanguage},
+		{name: "lua", extensions: ".lua", comment: "--", grammar: lua.GetLanguage, code: withoutLuaComments},
 		{name: "bash", extensions: ".sh .bash", comment: "#", grammar: bash.GetLanguage},
 		{name: "protobuf", extensions: ".proto", comment: "//", grammar: protobuf.GetLanguage},
 		{name: "sql", extensions: ".sql", comment: "--", finish: addSQLObjects},
@@ -107,5 +108,3 @@ func (l *language) codeOf(src []byte) []byte {
 	}
 	return l.code(src)
 }
-
-type routeSyntax struct{}

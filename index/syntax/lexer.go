@@ -159,26 +159,19 @@ func (l *lexer) quoted(i int) int { return l.afterUnescaped(i+1, string(l.src[i:
 
 // directive steps over a line for C's preprocessor, which need not be code.
 func (l *lexer) directive(i int) int {
-	for ; i < len(l.src); i++ {
+	for i < len(l.src) && l.src[i] != '\n' {
 		switch {
 		case l.src[i] == '\\':
-			i += escapeLength(l.src[i:]) - 1
-		case l.src[i] == '\n' || l.isComment(i) && !l.commentContinues(i):
-			return i
+			i += escapeLength(l.src[i:])
+		case l.isComment(i):
+			i = l.comment(i)
 		case l.src[i] == '"':
-			if end := endOfQuote(l.src, i+1, `"`, false); end >= 0 {
-				i = end - 1
-			}
+			i = max(i+1, endOfQuote(l.src, i+1, `"`, false))
+		default:
+			i++
 		}
 	}
-	return len(l.src)
-}
-
-// commentContinues reports whether a directive goes on after the comment at i.
-func (l *lexer) commentContinues(i int) bool {
-	_, rest, closed := bytes.Cut(firstLine(l.src[i:]), []byte("*/"))
-	return l.src[i+1] == '*' && (closed && len(trimEnd(rest)) > 0 ||
-		bytes.HasSuffix(trimEnd(firstLine(l.src[i:])), []byte(`\`)))
+	return min(i, len(l.src))
 }
 
 func (l *lexer) after(i int, closer string) int {

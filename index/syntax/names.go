@@ -18,6 +18,9 @@ func splitQualified(name string) (qualifier, bare string) {
 	if bare == "" && len(parts) > 0 {
 		parts, bare = parts[:len(parts)-1], parts[len(parts)-1]
 	}
+	if bare == "prototype" && len(parts) > 0 { // Cart.prototype = {...}
+		parts, bare = parts[:len(parts)-1], parts[len(parts)-1]
+	}
 	for _, part := range parts {
 		switch part {
 		case "prototype", "exports", "module", "this": // JavaScript's ways to say "member of"

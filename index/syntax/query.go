@@ -37,7 +37,7 @@ type rule struct {
 	parent, body selector
 	when, unless []selector
 	into         []selector // where the definitions inside it are, if not among its children
-	inType       bool // only directly in a class or the like
+	inType       bool       // only directly in a class or the like
 	outsideType  bool
 	capitals     bool // only for names in capitals
 	qualified    bool // the name is written with its parent: A::b, a.b

@@ -55,6 +55,9 @@ func skimBraces(src []byte, d dialect, isBody func(head []byte) bool) *excerpt {
 	l, e := &lexer{src: src, dialect: d}, newExcerpt(src)
 	open, afterBrace := 0, 0
 	for i, end := l.next(0), 0; i < len(src); i = l.next(end) {
+		if d == goDialect {
+			cutGoParameters(e, end, i)
+		}
 		switch c := src[i]; c {
 		case '{':
 			head := e.copyTo(i).text[afterBrace:]
@@ -86,6 +89,25 @@ func skimBraces(src []byte, d dialect, isBody func(head []byte) bool) *excerpt {
 		return nil
 	}
 	return e.copyTo(len(src))
+}
+
+// cutGoParameters empties the lists of parameters and arguments in a run of plain code.
+func cutGoParameters(e *excerpt, start, end int) {
+	for {
+		n := bytes.IndexByte(e.src[start:end], ')')
+		if n < 0 {
+			return
+		}
+		closed := start + n
+		if opened := start + bytes.LastIndexByte(e.src[start:closed], '('); opened > start {
+			switch string(lastWord(e.src[start:opened])) {
+			case "", "func", "const", "var", "type", "import":
+			default:
+				e.cut(opened+1, closed)
+			}
+		}
+		start = closed + 1
+	}
 }
 
 // cutComment leaves what the comment meant to the grammar: a space or a line break.

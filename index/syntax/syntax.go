@@ -36,16 +36,18 @@ func Symbols(path string, src []byte) ([]Symbol, error) {
 
 // file is one source file while its definitions are collected.
 type file struct {
-	path  string
-	lang  *language
-	src   []byte
-	found []definition
+	path   string
+	lang   *language
+	src    []byte
+	found  []definition
+	routed bool // its text suggests routes
 }
 
 // definition is a symbol whose place is still in bytes of the source.
 type definition struct {
 	name, parent, kind string
 	span
+	nameAt    int
 	signature string
 }
 
@@ -54,16 +56,7 @@ type span struct{ start, end int }
 
 func (f *file) read(skim func([]byte) *excerpt) error {
 	if f.lang.grammar != nil {
-		code := f.lang.codeOf(f.src)
-		var complete bool
-		var err error
-		if skim != nil {
-			complete, err = f.collect(skim(code))
-		}
-		if !complete && err == nil {
-			_, err = f.collect(wholeFile(code))
-		}
-		if err != nil {
+		if err := f.readCode(f.lang.codeOf(f.src), skim); err != nil {
 			return err
 		}
 	}
@@ -71,6 +64,19 @@ func (f *file) read(skim func([]byte) *excerpt) error {
 		f.lang.finish(f)
 	}
 	return nil
+}
+
+// readCode takes the short cut of parsing an excerpt, unless that lacks
+// something. Routes stand in the bodies that it leaves out.
+func (f *file) readCode(code []byte, skim func([]byte) *excerpt) error {
+	f.routed = f.lang.routes != nil && len(code) <= maxParseBytes && f.lang.routes.suggested(code)
+	if skim != nil && !f.routed {
+		if complete, err := f.collect(skim(code)); complete || err != nil {
+			return err
+		}
+	}
+	_, err := f.collect(wholeFile(code))
+	return err
 }
 
 // collect parses an excerpt for its definitions, and reports whether it held all that was needed.
@@ -86,6 +92,9 @@ func (f *file) collect(e *excerpt) (complete bool, err error) {
 	f.found = f.found[:0]
 	w := &walker{file: f, excerpt: e, query: f.lang.compiledQuery()}
 	w.visitChildren(tree.Root(), scope{})
+	if f.routed {
+		w.addRoutes(tree.Root())
+	}
 	return !w.missed, nil
 }
 

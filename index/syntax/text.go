@@ -81,6 +81,9 @@ func commentLinesAbove(src []byte, offset int, marker string) int {
 // the lines of plain modifiers and types above that, up to end.
 func signature(src []byte, start, name, end int) string {
 	from := lineStart(src, name)
+	if from > start && hasPrefix(bytes.TrimSpace(src[from:name]), "}") { // C's typedef has the name last
+		return oneLine(firstLine(src[start:])) + " … " + strings.TrimRight(oneLine(src[from:max(from, end)]), ";")
+	}
 	for from > start {
 		above := lineStart(src, from-1)
 		if bytes.ContainsAny(src[above:from], "@#()[]/;") {

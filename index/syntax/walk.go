@@ -126,7 +126,7 @@ func (w *walker) fits(r *rule, node *sitter.Node, in scope) bool {
 }
 
 func (w *walker) define(r *rule, node *sitter.Node, name, whole span, in scope) (definition, bool) {
-	d := definition{name: unquoted(oneLine(w.src[name.start:name.end])), kind: r.kind, span: whole}
+	d := definition{name: unquoted(oneLine(w.src[name.start:name.end])), kind: r.kind, span: whole, nameAt: name.start}
 	var qualifier string
 	if r.qualified {
 		qualifier, d.name = splitQualified(d.name)

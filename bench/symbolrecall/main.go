@@ -1,0 +1,124 @@
+// Symbolrecall measures how many of the definitions that another tool finds
+// in some folders are in darn's symbol map:
+//
+//	go run ./bench/symbolrecall [-missed] FOLDER...
+//
+// It needs python3 and Universal Ctags. docs/languages.md has the method.
+package main
+
+import (
+	"flag"
+	"fmt"
+	"io/fs"
+	"log"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"darn/index/syntax"
+)
+
+// definition is what a reference tool found. With an end line, the range must
+// match exactly; without, the line must lie in the symbol's range.
+type definition struct {
+	Path, Name string
+	Line, End  int
+}
+
+type tally struct{ found, local, missed int }
+
+func main() {
+	showMissed := flag.Bool("missed", false, "list the definitions that were not found")
+	flag.Parse()
+	log.SetFlags(0)
+	if flag.NArg() == 0 {
+		log.Fatal("name the folders to measure")
+	}
+	if err := run(flag.Args(), *showMissed); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run(folders []string, showMissed bool) error {
+	files, err := filesByLanguage(folders)
+	if err != nil {
+		return err
+	}
+	fmt.Println("| Language | Files | Definitions | Found | Recall | Inside functions |\n|---|--:|--:|--:|--:|--:|")
+	for _, language := range slices.Sorted(maps.Keys(files)) {
+		definitions, err := reference(language, files[language])
+		if err != nil {
+			return fmt.Errorf("read %s with the reference tool: %w", language, err)
+		}
+		n, err := compare(definitions, showMissed)
+		if err != nil {
+			return err
+		}
+		if total := n.found + n.missed; total > 0 {
+			fmt.Printf("| %s | %d | %d | %d | %.2f%% | %d |\n",
+				language, len(files[language]), total, n.found, 100*float64(n.found)/float64(total), n.local)
+		}
+	}
+	return nil
+}
+
+func filesByLanguage(folders []string) (map[string][]string, error) {
+	files := map[string][]string{}
+	for _, folder := range folders {
+		err := filepath.WalkDir(folder+"/", func(path string, entry fs.DirEntry, err error) error {
+			if language := syntax.Language(path); err == nil && language != "" && entry.Type().IsRegular() {
+				files[language] = append(files[language], path)
+			}
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
+}
+
+func compare(definitions []definition, showMissed bool) (tally, error) {
+	var n tally
+	var path string
+	var symbols []syntax.Symbol
+	for _, d := range definitions {
+		if d.Path != path {
+			path = d.Path
+			src, err := os.ReadFile(path)
+			if err != nil {
+				return n, err
+			}
+			if symbols, err = syntax.Symbols(path, src); err != nil {
+				log.Print(err) // and its definitions count as missed
+			}
+		}
+		switch {
+		case slices.ContainsFunc(symbols, d.matches):
+			n.found++
+		case slices.ContainsFunc(symbols, d.isLocalTo):
+			n.local++
+		default:
+			n.missed++
+			if showMissed {
+				log.Printf("%s:%d: %s", d.Path, d.Line, d.Name)
+			}
+		}
+	}
+	return n, nil
+}
+
+func (d definition) matches(s syntax.Symbol) bool {
+	if d.End > 0 {
+		return s.Name == d.Name && s.StartLine == d.Line && s.EndLine == d.End
+	}
+	return s.StartLine <= d.Line && d.Line <= s.EndLine && bare(s.Name) == bare(d.Name)
+}
+
+// isLocalTo reports whether d stands in the body of s, where the map has no
+// symbols by design. The exact references list no such definitions.
+func (d definition) isLocalTo(s syntax.Symbol) bool {
+	isFunction := s.Kind == "function" || s.Kind == "method" || s.Kind == "component" && s.StartLine > 1
+	return d.End == 0 && isFunction && s.StartLine < d.Line && d.Line <= s.EndLine
+}
