@@ -8,8 +8,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
+	"sync"
 )
 
 // Entry is a regular file or a symbolic link, as lstat saw it.
@@ -35,15 +34,22 @@ func (w *Workspace) WalkAll(ctx context.Context) ([]Entry, error) {
 }
 
 func walk(ctx context.Context, root string, withIgnored bool) ([]Entry, error) {
-	w := walker{root: root, withIgnored: withIgnored}
-	w.group.SetLimit(min(runtime.GOMAXPROCS(0), 8) - 1)
+	const mostWorkers = 8
+	w := &walker{root: root, withIgnored: withIgnored}
+	w.changed.L = &w.mu
 	entries, err := readFolder(root, "")
 	if err != nil {
 		return nil, fmt.Errorf("list %s: %w", root, err)
 	}
 	top := &folder{scope: rootScope(root)}
-	w.sift(ctx, top, entries)
-	_ = w.group.Wait() // visits return no errors
+	w.sift(top, entries)
+	w.waiting = slices.Clone(top.children)
+	var workers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), mostWorkers) - 1 {
+		workers.Go(func() { w.work(ctx) })
+	}
+	w.work(ctx)
+	workers.Wait()
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -53,7 +59,11 @@ func walk(ctx context.Context, root string, withIgnored bool) ([]Entry, error) {
 type walker struct {
 	root        string
 	withIgnored bool
-	group       errgroup.Group
+
+	mu      sync.Mutex
+	changed sync.Cond
+	waiting []*folder
+	busy    int // workers that may yet add to waiting
 }
 
 // folder is one node of the walk. Each is sorted by itself, so that the whole
@@ -67,17 +77,31 @@ type folder struct {
 	children    []*folder // one for each folder in entries
 }
 
-func (w *walker) visit(ctx context.Context, f *folder) {
-	if ctx.Err() != nil {
-		return
-	}
-	if entries, err := readFolder(w.root, f.path); err == nil {
-		w.sift(ctx, f, entries)
+// work reads folders until none is left.
+func (w *walker) work(ctx context.Context) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for ctx.Err() == nil && len(w.waiting)+w.busy > 0 {
+		if len(w.waiting) == 0 {
+			w.changed.Wait()
+			continue
+		}
+		f := w.waiting[len(w.waiting)-1]
+		w.waiting = w.waiting[:len(w.waiting)-1]
+		w.busy++
+		w.mu.Unlock()
+		if entries, err := readFolder(w.root, f.path); err == nil {
+			w.sift(f, entries)
+		}
+		w.mu.Lock()
+		w.busy--
+		w.waiting = append(w.waiting, f.children...)
+		w.changed.Broadcast()
 	}
 }
 
-// sift keeps the wanted entries of f and visits the folders among them.
-func (w *walker) sift(ctx context.Context, f *folder, entries []Entry) {
+// sift keeps the wanted entries of f.
+func (w *walker) sift(f *folder, entries []Entry) {
 	w.readMarkers(f, entries)
 	f.entries = entries[:0]
 	for _, e := range entries {
@@ -87,11 +111,6 @@ func (w *walker) sift(ctx context.Context, f *folder, entries []Entry) {
 	}
 	slices.SortFunc(f.entries, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
 	slices.SortFunc(f.children, func(a, b *folder) int { return strings.Compare(a.path, b.path) })
-	for _, child := range f.children {
-		if !w.group.TryGo(func() error { w.visit(ctx, child); return nil }) {
-			w.visit(ctx, child)
-		}
-	}
 }
 
 // readMarkers applies the entries that change how their folder is treated.
@@ -118,7 +137,7 @@ func (w *walker) readMarkers(f *folder, entries []Entry) {
 	}
 }
 
-// wanted reports whether e belongs in the list, and queues it if it is a folder.
+// wanted reports whether e belongs in the list, and adds a child for a folder.
 func (w *walker) wanted(f *folder, e Entry) bool {
 	path := strings.TrimSuffix(e.Path, "/")
 	name := path[len(f.path):]
