@@ -119,8 +119,14 @@ func (p *parser) parse(ctx context.Context, path string, text []byte) ([]syntax.
 	done := make(chan error, 1)
 	go func() {
 		var err error
+		defer func() {
+			// One odd file must not make the whole workspace unusable.
+			if cause := recover(); cause != nil {
+				err = fmt.Errorf("parse %s: %v", path, cause)
+			}
+			done <- err
+		}()
 		symbols, err = p.symbols(path, text)
-		done <- err
 	}()
 	select {
 	case err := <-done:

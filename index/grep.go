@@ -65,11 +65,10 @@ func (x *Index) filesThatMayHold(name string) (files []int, err error) {
 			rarest, fewest = string(term), docs
 		}
 	})
-	if rarest == "" {
-		for file := range x.files {
+	for file, e := range x.indexed {
+		if rarest == "" || e.outlined {
 			files = append(files, file)
 		}
-		return files, nil
 	}
 	err = x.Postings(Body, rarest, func(file, _, _ int) { files = append(files, file) })
 	slices.Sort(files)

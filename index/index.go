@@ -69,7 +69,7 @@ type Update struct {
 	Removed int
 }
 
-// Omission is a file that is not indexed, or only as plain text.
+// Omission is a file that is not indexed, or only in part.
 type Omission struct {
 	Path   string `json:"path"`
 	Reason string `json:"reason"`
@@ -142,12 +142,19 @@ func (x *Index) Totals() Totals { return x.totals }
 // Update reports what Open had to do.
 func (x *Index) Update() Update { return x.update }
 
-// Skipped lists the files that git does not ignore and the index leaves out.
+// Temporary reports whether the update could not be stored, because another
+// process kept the index busy or no folder for it can be written to.
+func (x *Index) Temporary() bool { return x.private != "" }
+
+// Skipped lists the files that git does not ignore and the index leaves out,
+// wholly or but for their symbols.
 func (x *Index) Skipped() []Omission {
 	list := []Omission{}
 	for _, e := range x.entries {
 		if e.skipped != notSkipped {
 			list = append(list, Omission{e.Path, e.skipped.String()})
+		} else if e.outlined {
+			list = append(list, Omission{e.Path, "large and generated (only its symbols are indexed)"})
 		}
 	}
 	return list

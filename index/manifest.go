@@ -11,7 +11,7 @@ import (
 
 // formatVersion changes whenever the same files would give a different index,
 // also through a change to what package syntax finds.
-const formatVersion = 1
+const formatVersion = 2
 
 // manifest is the index's table of contents.
 type manifest struct {
@@ -28,6 +28,7 @@ type entry struct {
 	hash     uint64 // of its masked text
 	skipped  skipReason
 	unparsed string // why it has no symbols
+	outlined bool   // only its signatures have postings
 
 	shard          shardID
 	firstDoc, docs int
@@ -59,15 +60,18 @@ func (m manifest) encode() []byte {
 		w.text(e.unparsed)
 		w.fixed(e.stamp)
 		w.fixed(e.hash)
-		generated := 0
-		if e.Generated {
-			generated = 1
-		}
-		w.numbers(e.Length, e.Lines, e.Branches, generated, int(e.skipped),
+		w.numbers(e.Length, e.Lines, e.Branches, oneIf(e.Generated), oneIf(e.outlined), int(e.skipped),
 			position[e.shard], e.firstDoc, e.docs, e.offset, e.symbols, e.weight)
 	}
 	binary.LittleEndian.PutUint64(w, xxhash.Sum64(w[8:]))
 	return w
+}
+
+func oneIf(yes bool) int {
+	if yes {
+		return 1
+	}
+	return 0
 }
 
 // decodeManifest returns an empty manifest for one that is damaged or in
@@ -92,7 +96,8 @@ func decodeManifest(data string) manifest {
 	for i := range m.entries {
 		e := &m.entries[i]
 		e.Path, e.unparsed, e.stamp, e.hash = r.text(), r.text(), r.fixed(), r.fixed()
-		e.Length, e.Lines, e.Branches, e.Generated = r.number(), r.number(), r.number(), r.number() == 1
+		e.Length, e.Lines, e.Branches = r.number(), r.number(), r.number()
+		e.Generated, e.outlined = r.number() == 1, r.number() == 1
 		e.skipped, e.shard = skipReason(r.number()), ids[r.number()%len(ids)]
 		e.firstDoc, e.docs, e.offset, e.symbols, e.weight = r.number(), r.number(), r.number(), r.number(), r.number()
 	}

@@ -44,7 +44,7 @@ func (r *refresh) run(ctx context.Context) (err error) {
 	if err := r.compare(ctx); err != nil || !r.unsaved {
 		return err
 	}
-	if !r.store.lock(ctx, r.patience()) {
+	if !r.store.lock(ctx, r.keepWaiting) {
 		return r.buildInPrivate(ctx)
 	}
 	defer r.store.unlock()
@@ -155,14 +155,17 @@ func (r *refresh) settled(file workspace.Entry) bool {
 	return file.ChangeTime < r.started.Add(-tick).UnixNano()
 }
 
-// patience is how long to wait for another process's update, which probably
-// covers the same files: about as long as indexing them here would take.
-func (r *refresh) patience() time.Duration {
+// keepWaiting gives another process's update, which probably covers the same
+// files, about as long as indexing them here would take.
+func (r *refresh) keepWaiting(waited time.Duration) bool {
 	const slowBytesPerSecond = 2 << 20
 	if len(r.stale) == 0 {
-		return 0
+		return false
 	}
-	return 250*time.Millisecond + time.Duration(r.staleBytes()/slowBytesPerSecond)*time.Second
+	if r.opts.Progress != nil {
+		r.opts.Progress(0, len(r.stale))
+	}
+	return r.opts.Rebuild || waited < 250*time.Millisecond+time.Duration(r.staleBytes()/slowBytesPerSecond)*time.Second
 }
 
 func (r *refresh) staleBytes() (total int64) {

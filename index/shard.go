@@ -15,7 +15,7 @@ import (
 
 // shardWeight is the size at which a shard is written, counted in postings,
 // documents and symbols. It sets the memory that a worker needs.
-const shardWeight = 500_000
+const shardWeight = 250_000
 
 type shardID uint64
 
@@ -103,6 +103,9 @@ type shardWriter struct {
 func (w *shardWriter) add(e *entry, text []byte, symbols []syntax.Symbol) {
 	layout := w.splitter.split(text, symbols)
 	e.Lines, e.Branches, e.Generated = layout.lines, layout.branches, isGenerated(e.Path, text)
+	if e.outlined = e.Generated && len(text) > maxGeneratedSize; e.outlined {
+		layout.outline(symbols)
+	}
 	e.firstDoc, e.docs, e.symbols = len(w.postings.docs), len(layout.parts), len(symbols)
 	before := len(w.postings.counts)
 	for i := range layout.parts {

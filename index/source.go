@@ -21,6 +21,9 @@ const (
 	maxSourceSize = workspace.MaxReadSize
 	maxTextSize   = 2 << 20 // for files in no known language, which at this size are data
 
+	// Above this size, a generated file is ranked by its signatures alone.
+	maxGeneratedSize = 128 << 10
+
 	// A file is minified if it is this big and its lines are this long on average.
 	minifiedSize, minifiedLine = 8 << 10, 1000
 )

@@ -24,6 +24,20 @@ type part struct {
 	length     int
 }
 
+// outline cuts each definition down to its signature, and drops other text.
+func (l *layout) outline(symbols []syntax.Symbol) {
+	if len(symbols) == 0 {
+		l.parts = l.parts[:1]
+		l.parts[0].end = l.lines
+	}
+	for i := range l.parts {
+		p := &l.parts[i]
+		if p.texts = p.texts[:0]; p.symbol >= 0 {
+			p.texts = append(p.texts, []byte(symbols[p.symbol].Signature))
+		}
+	}
+}
+
 // splitter cuts files up. Each layout is valid until the next.
 type splitter struct {
 	layout

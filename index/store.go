@@ -45,17 +45,20 @@ func isWritable(dir string) bool {
 	return err == nil && f.Close() == nil
 }
 
-// lock reports whether this process became the writer within the time given.
-func (s *store) lock(ctx context.Context, patience time.Duration) bool {
+// lock reports whether this process became the writer. While another is, it
+// tries again for as long as keepWaiting says.
+func (s *store) lock(ctx context.Context, keepWaiting func(waited time.Duration) bool) bool {
 	const retry = 5 * time.Millisecond
 	if s.dir == "" {
 		return false
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience+retry)
-	defer cancel()
 	s.writer = flock.New(filepath.Join(s.dir, lockName), flock.SetFlag(lockFlags))
-	locked, _ := s.writer.TryLockContext(ctx, retry) // whatever the cause, the caller does without
-	return locked
+	for started := time.Now(); ; time.Sleep(retry) {
+		locked, err := s.writer.TryLock()
+		if locked || err != nil || ctx.Err() != nil || !keepWaiting(time.Since(started)) {
+			return locked
+		}
+	}
 }
 
 func (s *store) unlock() { _ = s.writer.Unlock() } // the lock ends with the process at the latest

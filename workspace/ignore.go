@@ -163,7 +163,7 @@ func readGitFile(file string) string {
 // filled it. Names that also hold source, such as build and env, do not.
 func holdsDependencies(name string) bool {
 	switch name {
-	case "node_modules", "bower_components", "__pycache__", "__pypackages__", ".tox", ".nox", ".eggs",
+	case "node_modules", "bower_components", "__pycache__", "__pypackages__", "site-packages", ".tox", ".nox", ".eggs",
 		".mypy_cache", ".pytest_cache", ".ruff_cache", ".gradle", ".next", ".nuxt", ".svelte-kit",
 		".terraform", ".dart_tool", ".pnpm-store", ".hg", ".svn", ".jj":
 		return true
@@ -171,10 +171,16 @@ func holdsDependencies(name string) bool {
 	return false
 }
 
-// marksDependencies reports whether an entry shows its folder to be a virtual
+// marksDependencies reports whether an entry shows its folder to be a conda
 // environment or a cache, such as Cargo's target, whatever that is called.
 func marksDependencies(name string) bool {
-	return name == "pyvenv.cfg" || name == "conda-meta/" || name == "CACHEDIR.TAG"
+	return name == "conda-meta/" || name == "CACHEDIR.TAG"
+}
+
+// belongsToVirtualEnv tells a Python environment's entries from the source
+// that "python -m venv ." leaves them among.
+func belongsToVirtualEnv(name string) bool {
+	return slices.Contains([]string{"pyvenv.cfg", "bin", "etc", "include", "lib", "lib64", "man", "share", "Include", "Lib", "Scripts"}, name)
 }
 
 // holdsBuildOutput reports whether a folder that git ignores can be made again.

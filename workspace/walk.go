@@ -73,6 +73,7 @@ type folder struct {
 	scope       ignoreScope
 	ignored     bool // git ignores everything below
 	trackedOnly bool // nothing below is wanted unless git tracks it
+	virtualEnv  bool // some of its entries belong to a Python environment
 	entries     []Entry
 	children    []*folder // one for each folder in entries
 }
@@ -128,6 +129,8 @@ func (w *walker) readMarkers(f *folder, entries []Entry) {
 				f.trackedOnly = f.trackedOnly && !f.ignored
 				f.ignored = false
 			}
+		case name == "pyvenv.cfg":
+			f.virtualEnv = true
 		case marksDependencies(name):
 			f.trackedOnly = true
 		}
@@ -146,7 +149,7 @@ func (w *walker) wanted(f *folder, e Entry) bool {
 	}
 	isDir := e.Mode.IsDir()
 	ignored := f.ignored || f.scope.ignores(path, isDir)
-	trackedOnly := f.trackedOnly || ignored && !w.withIgnored ||
+	trackedOnly := f.trackedOnly || ignored && !w.withIgnored || f.virtualEnv && belongsToVirtualEnv(name) ||
 		isDir && (holdsDependencies(name) || ignored && holdsBuildOutput(name))
 	if trackedOnly && !f.scope.tracks(path, isDir) {
 		return false

@@ -211,9 +211,9 @@ func TestWalkTellsDependenciesFromSource(t *testing.T) {
 	w := newWalkTree(t)
 	w.git("init", "-q")
 	w.put(".gitignore", "/dist\n/data\n*.log\n")
-	source := []string{".gitignore", "build/rules.py", "env/config.go", "target/arch.rs", "test/node_modules/fixture.js"}
+	source := []string{".gitignore", "build/rules.py", "env/config.go", "py/app.py", "target/arch.rs", "test/node_modules/fixture.js"}
 	w.touch(source[1:]...)
-	w.touch("node_modules/x/index.js", "py/pyvenv.cfg", "py/lib/site.py", "crate/target/CACHEDIR.TAG", "crate/target/out.rs",
+	w.touch("node_modules/x/index.js", "py/pyvenv.cfg", "py/bin/activate", "lib/python3/site-packages/a.py", "crate/target/CACHEDIR.TAG", "crate/target/out.rs",
 		"env/__pycache__/a.pyc", "dist/app.js", "data/notes.db", "data/node_modules/y.js", "run.log")
 	w.git("add", "test")
 	w.want(source...)

@@ -48,6 +48,9 @@ func (a *app) updateIndex(ctx context.Context, ws *workspace.Workspace, rebuild 
 
 func (a *app) printIndex(x *index.Index, took time.Duration, listSkipped bool) error {
 	update, skipped, unparsed := x.Update(), x.Skipped(), x.Unparsed()
+	if x.Temporary() {
+		a.ui.Warn("the index was not saved: another darn is still updating it, or neither the workspace nor the cache folder is writable")
+	}
 	if a.json {
 		return a.ui.JSON(map[string]any{
 			"files": len(x.Files()), "symbols": x.Totals().Symbols,
