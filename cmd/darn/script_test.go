@@ -45,6 +45,7 @@ func TestScript(t *testing.T) {
 			env.Setenv("HOME", home)
 			env.Setenv("PATH", filepath.Dir(binary)+string(os.PathListSeparator)+os.Getenv("PATH"))
 			env.Setenv("GOCACHE", strings.TrimSpace(string(goCache)))
+			env.Values["state"] = &scriptState{}
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			return os.Mkdir(home, 0o700)
 		},
@@ -53,7 +54,13 @@ func TestScript(t *testing.T) {
 }
 
 var scriptCommands = map[string]func(*testscript.TestScript, bool, []string){
-	"exits": exits,
+	"exits":     exits,
+	"model":     model,
+	"requests":  requests,
+	"prompt":    showPrompt,
+	"report":    showReport,
+	"remember":  remember,
+	"untouched": untouched,
 }
 
 // exits STATUS PROGRAM [ARG...] is exec with an exact exit status.
