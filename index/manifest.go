@@ -3,6 +3,7 @@ package index
 import (
 	"encoding/binary"
 	"fmt"
+	"runtime/debug"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -37,8 +38,13 @@ type entry struct {
 	weight         int // its share of the shard's weight
 }
 
+// manifestHeader names the build too, as most releases find other symbols.
 func manifestHeader() string {
-	return fmt.Sprintf("darn index %d, terms %d\n", formatVersion, terms.Version)
+	build := ""
+	if info, ok := debug.ReadBuildInfo(); ok {
+		build = info.Main.Version
+	}
+	return fmt.Sprintf("darn index %d, terms %d, build %s\n", formatVersion, terms.Version, build)
 }
 
 // encode returns a checksum followed by what it covers.
