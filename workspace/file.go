@@ -26,7 +26,9 @@ type File struct {
 	Text string
 	Mode fs.FileMode
 
-	raw []byte
+	raw   []byte
+	view  string // Text, safe from a caller's changes
+	masks secret.Masks
 }
 
 // Op is what a Change does.
@@ -82,5 +84,6 @@ func (w *Workspace) Read(path string) (*File, error) {
 	if !ok {
 		return nil, fmt.Errorf("%s %w: it is binary", path, ErrNotText)
 	}
-	return &File{Path: path, Text: string(w.Secrets().MaskBytes(text)), Mode: info.Mode().Perm(), raw: raw}, nil
+	view, masks := w.Secrets().MaskReversibly(string(text))
+	return &File{Path: path, Text: view, Mode: info.Mode().Perm(), raw: raw, view: view, masks: masks}, nil
 }

@@ -10,7 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
+	"sync/atomic"
 
 	"darn/workspace/secret"
 )
@@ -20,8 +20,9 @@ const stateFolder = ".darn"
 
 // Workspace is a project folder. It is safe for concurrent use.
 type Workspace struct {
-	root    string // absolute, with symbolic links resolved
-	secrets func() *secret.Masker
+	root     string // absolute, with symbolic links resolved
+	masker   atomic.Pointer[secret.Masker]
+	boundary func() error // set by tests: see disk.step
 }
 
 // Open returns the workspace at dir. It neither walks nor writes.
@@ -36,10 +37,7 @@ func Open(dir string) (*Workspace, error) {
 	if info, err := os.Stat(root); err != nil || !info.IsDir() {
 		return nil, fmt.Errorf("open the workspace: %s is not a folder; name the project's folder with -w", dir)
 	}
-	return &Workspace{
-		root:    root,
-		secrets: sync.OnceValue(func() *secret.Masker { return secret.Load(root, os.Environ()) }),
-	}, nil
+	return &Workspace{root: root}, nil
 }
 
 // FindRoot returns the top of the git work tree that holds dir, or else dir.
@@ -62,8 +60,16 @@ func FindRoot(dir string) string {
 // Root returns the workspace's absolute path, with symbolic links resolved.
 func (w *Workspace) Root() string { return w.root }
 
-// Secrets returns the masker for this workspace's secret values.
-func (w *Workspace) Secrets() *secret.Masker { return w.secrets() }
+// Secrets returns the masker for this workspace's secret values. They are
+// collected on first use, and again when a run begins.
+func (w *Workspace) Secrets() *secret.Masker {
+	masker := w.masker.Load()
+	if masker == nil {
+		masker = secret.Load(w.root, os.Environ())
+		w.masker.Store(masker)
+	}
+	return masker
+}
 
 // StateDir makes .darn/<name>, hidden from git, and returns its absolute path.
 // A clone can bring a .darn of its own, so no part of the path may be a link.

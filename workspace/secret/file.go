@@ -13,7 +13,7 @@ func IsFile(name string) bool {
 	base := path.Base(name)
 	ext := path.Ext(base)
 	switch ext {
-	case ".pem", ".key", ".p8", ".p12", ".pfx", ".ppk", ".jks", ".keystore", ".kdbx", ".keytab", ".tfstate":
+	case ".tfstate":
 		return true
 	case ".tfvars":
 		return !isTemplate(base)
@@ -24,16 +24,24 @@ func IsFile(name string) bool {
 	}
 	switch base {
 	case ".netrc", "_netrc", ".npmrc", ".pypirc", ".pgpass", ".my.cnf", ".htpasswd", ".git-credentials", ".dockercfg",
-		".s3cfg", ".boto", ".vault-token", ".secrets", "kubeconfig", "terraform.tfstate.backup",
-		"id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "id_ecdsa_sk", "id_ed25519_sk":
+		".s3cfg", ".boto", ".vault-token", ".secrets", "kubeconfig", "terraform.tfstate.backup":
 		return true
 	}
 	switch parent := path.Base(path.Dir(name)); parent + "/" + base {
 	case ".aws/credentials", ".gem/credentials", ".cargo/credentials", ".docker/config.json", ".kube/config":
 		return true
 	default:
-		return parent == ".ssh" || parent == ".gnupg" || isEnvFile(base)
+		return parent == ".ssh" || parent == ".gnupg" || isEnvFile(base) || isKeyFile(base)
 	}
+}
+
+// isKeyFile matches private keys and key stores, in lower case.
+func isKeyFile(base string) bool {
+	switch path.Ext(base) {
+	case ".pem", ".key", ".p8", ".p12", ".pfx", ".ppk", ".jks", ".keystore", ".kdbx", ".keytab":
+		return true
+	}
+	return slices.Contains([]string{"id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "id_ecdsa_sk", "id_ed25519_sk"}, base)
 }
 
 // isEnvFile matches .env, .env.local, prod.env and their kin, in lower case.
@@ -56,6 +64,6 @@ func isCredentialsName(stem string) bool {
 func isTemplate(base string) bool {
 	words := strings.FieldsFunc(base, func(r rune) bool { return r == '.' || r == '-' || r == '_' })
 	return slices.ContainsFunc(words, func(word string) bool {
-		return slices.Contains([]string{"example", "examples", "sample", "template", "tmpl", "tpl", "dist", "schema"}, word)
+		return slices.Contains([]string{"example", "examples", "sample", "template", "tmpl", "tpl", "dist", "schema", "d"}, word)
 	})
 }

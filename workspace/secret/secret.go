@@ -1,48 +1,158 @@
 // Package secret finds secret files and values, and masks the values.
+//
+// A value is secret because it is known, from the workspace's secret files or
+// the environment, or because of its shape. Its mask is an identifier, so that
+// masked code still parses, and follows from the value, so that it is the same
+// in every file, prompt and run.
 package secret
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
-	"os"
-	"path/filepath"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
 	"strings"
 )
 
-// Masker replaces secret values with stable masks.
-type Masker struct{ values []string }
+// rulesVersion changes with the rules, so that an index masks its files anew.
+const rulesVersion = "1"
 
-// Load collects the secret values of the workspace at root and of environ.
-func Load(root string, environ []string) *Masker {
-	data, _ := os.ReadFile(filepath.Join(root, ".env"))
-	m := &Masker{}
-	for _, line := range append(strings.Split(string(data), "\n"), environ...) {
-		name, value, _ := strings.Cut(line, "=")
-		value = strings.Trim(value, "\"' \r")
-		if len(value) >= 8 && (strings.HasSuffix(name, "TOKEN") || strings.HasSuffix(name, "KEY") || strings.HasSuffix(name, "PASSWORD")) {
-			m.values = append(m.values, value)
-		}
-	}
-	return m
+const (
+	maskPrefix = "REDACTED_"
+	maskDigits = 6
+)
+
+// Masker replaces secret values with masks. It is safe for concurrent use.
+type Masker struct {
+	known       *valueSet
+	words       []namedValue // secret only beside their names
+	fingerprint string
 }
 
+// Masks holds the values behind the masks in one text. A mask that stands for
+// two values maps to "".
+type Masks map[string]string
+
+// span is the place of a secret in a text. It never holds a line end.
+type span struct{ from, to int }
+
 // Mask replaces each secret in text. Line counts are kept.
-func (m *Masker) Mask(text string) string { return string(m.MaskBytes([]byte(text))) }
+func (m *Masker) Mask(text string) string {
+	masked, _ := m.MaskReversibly(text)
+	return masked
+}
 
 // MaskBytes is Mask for bytes. Text without secrets is not copied.
 func (m *Masker) MaskBytes(text []byte) []byte {
-	for _, value := range m.values {
-		if bytes.Contains(text, []byte(value)) {
-			sum := sha256.Sum256([]byte(value))
-			text = bytes.ReplaceAll(text, []byte(value), []byte("REDACTED_"+hex.EncodeToString(sum[:3])))
+	masked, _ := m.mask(text)
+	return masked
+}
+
+// MaskReversibly is Mask for text that is to be edited and given to Unmask.
+func (m *Masker) MaskReversibly(text string) (string, Masks) {
+	masked, masks := m.mask([]byte(text))
+	if masks == nil {
+		return text, nil
+	}
+	return string(masked), masks
+}
+
+// Unmask puts the values back into an edited text, which began as the masked
+// form of original. It refuses a mask that it cannot restore, and an edit that
+// moves a secret to where it would no longer be recognised.
+func (m *Masker) Unmask(edited, original string, masks Masks) (string, error) {
+	var out strings.Builder
+	var restored []string
+	for {
+		before, after, found := strings.Cut(edited, maskPrefix)
+		out.WriteString(before)
+		if !found {
+			break
+		}
+		digits := after[:min(maskDigits, len(after)-len(strings.TrimLeft(after, "0123456789abcdef")))]
+		mask := maskPrefix + digits
+		edited = after[len(digits):]
+		value, isOurs := masks[mask]
+		// Anything new that starts like a mask may be one that the model mangled.
+		isNew := !strings.Contains(original, mask+edited[:min(1, len(edited))])
+		switch {
+		case value != "":
+			out.WriteString(value)
+			restored = append(restored, value)
+		case isOurs || isNew && (len(masks) > 0 || len(digits) > maskDigits/2):
+			return "", fmt.Errorf("%s stands for a secret that darn cannot put in this file; leave masks exactly where they are, and add none", mask)
+		default:
+			out.WriteString(mask)
 		}
 	}
-	return text
+	if len(restored) > 0 {
+		remasked := m.Mask(out.String())
+		if slices.ContainsFunc(restored, func(value string) bool { return len(value) >= minShaped && strings.Contains(remasked, value) }) {
+			return "", errors.New("the change would expose a secret; keep each " + maskPrefix + " mask beside the name that it has now")
+		}
+	}
+	return out.String(), nil
 }
 
 // Fingerprint changes whenever the same text could be masked differently.
-func (m *Masker) Fingerprint() string {
-	sum := sha256.Sum256([]byte(strings.Join(m.values, "\n")))
-	return hex.EncodeToString(sum[:8])
+func (m *Masker) Fingerprint() string { return m.fingerprint }
+
+func (m *Masker) mask(text []byte) ([]byte, Masks) {
+	spans := findShapes(text)
+	if len(spans) > 0 {
+		// What is secret in one place is secret in the rest of the text.
+		values := map[string]bool{}
+		for _, s := range spans {
+			if s.to-s.from >= minShaped {
+				values[string(text[s.from:s.to])] = true
+			}
+		}
+		spans = newValueSet(slices.Collect(maps.Keys(values))).find(text, spans)
+	}
+	spans = m.known.find(text, spans)
+	for _, word := range m.words {
+		spans = word.find(text, spans)
+	}
+	if len(spans) == 0 {
+		return text, nil
+	}
+	out, masks, done := make([]byte, 0, len(text)), Masks{}, 0
+	for _, s := range merge(spans) {
+		value := string(text[s.from:s.to])
+		mask := maskOf(value)
+		if other, seen := masks[mask]; seen && other != value {
+			value = ""
+		}
+		masks[mask] = value
+		out, done = append(append(out, text[done:s.from]...), mask...), s.to
+	}
+	for mask := range masks {
+		if bytes.Contains(text, []byte(mask)) { // already there, as plain text
+			masks[mask] = ""
+		}
+	}
+	return append(out, text[done:]...), masks
+}
+
+func merge(spans []span) (merged []span) {
+	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.from, b.from) })
+	for _, s := range spans {
+		if last := len(merged) - 1; last >= 0 && s.from < merged[last].to {
+			merged[last].to = max(merged[last].to, s.to)
+		} else {
+			merged = append(merged, s)
+		}
+	}
+	return merged
+}
+
+// maskOf keeps so little of the hash that it cannot single out a guessed value
+// among more than a few million.
+func maskOf(value string) string {
+	sum := sha256.Sum256([]byte(value))
+	return maskPrefix + hex.EncodeToString(sum[:maskDigits/2])
 }

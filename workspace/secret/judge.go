@@ -1,0 +1,148 @@
+package secret
+
+import (
+	"slices"
+	"strings"
+)
+
+// strength is how surely a name says that its value is secret.
+type strength int
+
+const (
+	notSecret strength = iota
+	maybeSecret
+	surelySecret
+)
+
+func nameStrength(name string) strength {
+	words := splitWords(name)
+	for len(words) > 1 && slices.Contains([]string{"base", "prod", "production", "dev", "live", "test", "staging", "value", "hex", "b", "v"}, words[len(words)-1]) {
+		words = words[:len(words)-1]
+	}
+	if len(words) == 0 {
+		return notSecret
+	}
+	last, previous := words[len(words)-1], ""
+	if len(words) > 1 {
+		previous = words[len(words)-2]
+	}
+	for _, ending := range []string{"secret", "password", "passwd", "passphrase", "token", "apikey", "secretkey", "credential", "credentials"} {
+		if strings.HasSuffix(last, ending) {
+			return surelySecret
+		}
+	}
+	switch last {
+	case "pass", "pwd", "pw", "pat":
+		if previous != "" {
+			return surelySecret
+		}
+	case "key", "keys":
+		if slices.Contains([]string{"api", "secret", "private", "access", "auth", "signing", "encryption", "master", "license", "account", "app"}, previous) {
+			return surelySecret
+		}
+		if previous != "public" {
+			return maybeSecret
+		}
+	case "auth", "authorization", "salt", "pepper", "cookie", "secrets":
+		return maybeSecret
+	}
+	return notSecret
+}
+
+// isDescriptive reports whether a name's value may look random and yet is public.
+func isDescriptive(name string) bool {
+	words := splitWords(name)
+	return len(words) > 0 && slices.Contains([]string{"path", "dir", "file", "version", "image", "tag", "commit", "sha", "revision", "name"}, words[len(words)-1])
+}
+
+// splitWords returns the letters of a name or value as lower-case words,
+// parted at every other character and where camelCase rises.
+func splitWords(text string) (words []string) {
+	start := -1
+	for i := 0; i <= len(text); i++ {
+		isLetter := i < len(text) && (isLower(text[i]) || isUpper(text[i]))
+		rises := isLetter && start >= 0 && isUpper(text[i]) && (isLower(text[i-1]) || i+1 < len(text) && isLower(text[i+1]))
+		if start >= 0 && (!isLetter || rises) {
+			words, start = append(words, strings.ToLower(text[start:i])), -1
+		}
+		if isLetter && start < 0 {
+			start = i
+		}
+	}
+	return words
+}
+
+// isPlaceholder spots a value that only stands for a secret: a reference to a
+// variable, a mask, or words such as "your-api-key" and "changeme".
+func isPlaceholder(value string) bool {
+	isVariable := strings.HasPrefix(value, "$") && strings.Trim(value[1:], "_ABCDEFGHIJKLMNOPQRSTUVWXYZ") == ""
+	for _, pair := range []string{"{}", "<>", "[]"} {
+		isVariable = isVariable || strings.HasPrefix(strings.TrimLeft(value, "$#"), pair[:1]) && strings.HasSuffix(value, pair[1:])
+	}
+	if isVariable || strings.Contains(value, maskPrefix) || strings.Contains(value, "${") || strings.Trim(value, "xX*.-_") == "" {
+		return true
+	}
+	const usual = " a access admin api app auth bar change changeme client db default dev development dummy example fake foo goes here in " +
+		"insecure jwt key local me mock my not pass passwd password placeholder please production pwd replace root s sample secret sk " +
+		"some test testing the this todo token user value xxx your "
+	return !strings.ContainsAny(value, "0123456789") &&
+		!slices.ContainsFunc(splitWords(value), func(word string) bool { return !strings.Contains(usual, " "+word+" ") })
+}
+
+// isWord reports whether a value could be one ordinary word, such as "postgres".
+func isWord(value string) bool {
+	return len(value) <= 10 && len(splitWords(value)) == 1 && len(splitWords(value)[0]) == len(value)
+}
+
+// isPhrase reports whether a value is only words, such as "user_sessions".
+func isPhrase(value string) bool {
+	return !strings.ContainsAny(value, "0123456789") && !looksRandom(value)
+}
+
+// looksRandom tells generated text from what people type. Typed text stays in
+// one class of character for a word at a time, or counts upward.
+func looksRandom(value string) bool {
+	var letters, digits, switches, steps int
+	distinct := map[byte]bool{}
+	for i := range len(value) {
+		c := value[i]
+		distinct[c] = true
+		switch {
+		case isDigit(c):
+			digits++
+		case isLower(c) || isUpper(c):
+			letters++
+		default:
+			continue
+		}
+		if i == 0 {
+			continue
+		}
+		p := value[i-1]
+		if isDigit(c) && (isLower(p) || isUpper(p)) || isDigit(p) && !isDigit(c) || isLower(p) && isUpper(c) {
+			switches++
+		}
+		if c == p+1 || i > 1 && c == value[i-2]+1 && p != c {
+			steps++
+		}
+	}
+	size := letters + digits
+	if digits == 0 {
+		switches = switches * 3 / 4 // camelCase switches too
+	}
+	return letters > 0 && switches >= 3 && switches*6 >= size && steps*5 < size*2 && len(distinct) >= min(size/2, 10)
+}
+
+func isLower(c byte) bool    { return c-'a' < 26 }
+func isUpper(c byte) bool    { return c-'A' < 26 }
+func isDigit(c byte) bool    { return c-'0' < 10 }
+func isWordByte(c byte) bool { return (c|0x20)-'a' < 26 || c-'0' < 10 || c == '_' }
+
+// tokenBytes marks the characters of Base64, in both alphabets.
+const tokenBytes = "" +
+	"................................" + "...........x.x.xxxxxxxxxxx......" +
+	".xxxxxxxxxxxxxxxxxxxxxxxxxx....x" + ".xxxxxxxxxxxxxxxxxxxxxxxxxx....." +
+	"................................................................" +
+	"................................................................"
+
+func isTokenByte(c byte) bool { return tokenBytes[c] == 'x' }

@@ -1,0 +1,241 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+)
+
+type scanOptions struct {
+	afterCommand bool
+	afterCheck   bool
+}
+
+// scanner lists the workspace and finds what differs from the last listing.
+type scanner struct {
+	scanOptions
+	*snapshot
+	clock int64
+	group errgroup.Group
+
+	mu    sync.Mutex
+	next  tree
+	stale []staleRecord
+	held  int64 // bytes of the files whose copies still stand
+}
+
+// staleRecord is a file that must be read, and what was known of it.
+type staleRecord struct {
+	*record
+	old record
+}
+
+// scan returns the present tree, which shares the listings that have not changed.
+func (s *snapshot) scan(ctx context.Context, options scanOptions) (tree, error) {
+	sc := &scanner{scanOptions: options, snapshot: s, clock: s.now(), next: make(tree, len(s.tree))}
+	sc.group.SetLimit(min(runtime.GOMAXPROCS(0), 8) - 1)
+	sc.visit(ctx, "", rootScope(s.w.root), false, nil)
+	_ = sc.group.Wait() // visits return no errors
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	// After a command the disk may be full; what cannot be copied is moved aside instead.
+	return sc.next, s.copyFiles(ctx, sc.stale, maxSnapshotSize-sc.held, options.afterCommand)
+}
+
+func (sc *scanner) visit(ctx context.Context, dir string, scope ignoreScope, ignored bool, siblings []Entry) {
+	if ctx.Err() != nil {
+		return
+	}
+	old := sc.tree[dir]
+	// A command must not change what is watched, by editing .gitignore for one:
+	// a whole folder would seem created or deleted.
+	decided := dir == "" || old != nil && (sc.afterCommand || old.Skipped && sc.scanned)
+	skip := decided && old != nil && old.Skipped
+	untracked := func() bool { return !scope.tracks(strings.TrimSuffix(dir, "/"), true) }
+	if !decided {
+		skip = isDisposableFolder(path.Base(dir), ignored || sc.afterCheck, siblings) && untracked()
+	}
+	var entries []Entry
+	if !skip {
+		var err error
+		if entries, err = readFolder(sc.w.root, dir); err != nil && old != nil && sc.afterCommand {
+			sc.carryOver(dir)
+			return
+		}
+		skip = err != nil || !decided && slices.ContainsFunc(entries, func(e Entry) bool { return marksDependencies(e.Path[len(dir):]) }) && untracked()
+	}
+	if skip {
+		if old == nil || !old.Skipped {
+			old = &listing{Skipped: true}
+		}
+		sc.put(dir, old, nil, 0)
+		return
+	}
+	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
+	if i, found := findEntry(entries, dir+".gitignore"); found && !ignored && entries[i].Mode.IsRegular() {
+		scope = scope.with(filepath.Join(sc.w.root, dir, ".gitignore"), dir)
+	}
+	for _, r := range sc.list(dir, entries, old).Records {
+		if r.Mode.IsDir() {
+			name := r.Path
+			visit := func() error {
+				sc.visit(ctx, name, scope, ignored || scope.ignores(strings.TrimSuffix(name, "/"), true), entries)
+				return nil
+			}
+			if !sc.group.TryGo(visit) {
+				_ = visit()
+			}
+		}
+	}
+}
+
+// list turns sorted entries into a listing, which is old itself if nothing changed.
+func (sc *scanner) list(dir string, entries []Entry, old *listing) *listing {
+	var known []record
+	if old != nil {
+		known = old.Records
+	}
+	same := old != nil && !old.Skipped
+	records := make([]record, 0, len(entries))
+	var stale []staleRecord
+	var held int64
+	for _, e := range entries {
+		if e.Mode.IsDir() {
+			e = Entry{Path: e.Path, Mode: e.Mode, ChangeTime: e.ChangeTime}
+		}
+		for len(known) > 0 && known[0].Path < e.Path {
+			known = known[1:]
+		}
+		var before record
+		if len(known) > 0 && known[0].Path == e.Path {
+			before = known[0]
+		}
+		switch {
+		case before.Settled && before.Entry == e, e.Mode.IsDir() && before.Mode == e.Mode:
+			if records = append(records, before); before.Hash != "" {
+				held += e.Size
+			}
+		case isWatched(e):
+			same = false
+			records = append(records, record{Entry: e, Settled: e.ChangeTime < sc.clock})
+			if !e.Mode.IsDir() {
+				stale = append(stale, staleRecord{&records[len(records)-1], before})
+			}
+		}
+	}
+	if !same || len(records) != len(old.Records) {
+		old = &listing{Records: records}
+	}
+	sc.put(dir, old, stale, held)
+	return old
+}
+
+func (sc *scanner) put(dir string, l *listing, stale []staleRecord, held int64) {
+	sc.mu.Lock()
+	defer sc.mu.Unlock()
+	sc.next[dir], sc.stale, sc.held = l, append(sc.stale, stale...), sc.held+held
+}
+
+// carryOver takes a folder that has become unreadable to be unchanged.
+func (sc *scanner) carryOver(dir string) {
+	for below, l := range sc.tree {
+		if strings.HasPrefix(below, dir) {
+			sc.put(below, l, nil, 0)
+		}
+	}
+}
+
+func findEntry(sorted []Entry, name string) (int, bool) {
+	return slices.BinarySearchFunc(sorted, name, func(e Entry, name string) int { return strings.Compare(e.Path, name) })
+}
+
+// isDisposableFolder reports whether a tool can make a folder again. A name
+// such as build or vendor also holds source, so it needs a second sign.
+func isDisposableFolder(name string, secondSign bool, siblings []Entry) bool {
+	if holdsDependencies(name) || strings.HasSuffix(name, ".egg-info") || name == ".hypothesis" || name == ".nyc_output" {
+		return true
+	}
+	var buildFiles []string
+	switch name {
+	case "target":
+		buildFiles = []string{"Cargo.toml", "pom.xml", "build.sbt"}
+	case "build":
+		buildFiles = []string{"build.gradle", "build.gradle.kts"}
+	case "bin", "obj":
+		buildFiles = []string{".csproj", ".fsproj"}
+	}
+	return secondSign && holdsBuildOutput(name) || slices.ContainsFunc(buildFiles, func(suffix string) bool {
+		return slices.ContainsFunc(siblings, func(e Entry) bool { return strings.HasSuffix(e.Path, suffix) })
+	})
+}
+
+// isWatched leaves out .git and .darn, special files, and the scratch files of
+// compilers and editors.
+func isWatched(e Entry) bool {
+	name := path.Base(e.Path)
+	if e.Mode&fs.ModeType&^(fs.ModeDir|fs.ModeSymlink) != 0 || !isOrdinary(name) {
+		return false
+	}
+	switch path.Ext(name) {
+	case ".pyc", ".o", ".class", ".tsbuildinfo":
+		return e.Mode.IsDir()
+	case ".swp", ".swo", ".coverage", ".eslintcache", ".DS_Store":
+		return e.Mode.IsDir() || name[0] != '.'
+	}
+	return true
+}
+
+// effect is a path that changed while a command ran.
+type effect struct {
+	path          string
+	before, after record // zero where there was nothing
+}
+
+// compare returns how the workspace differs from the snapshot. The snapshot
+// stays as it is until accept is called.
+func (s *snapshot) compare(afterCheck bool) (effects []effect, accept func(), err error) {
+	if s.tree[""] == nil { // the cache was removed, and nothing can be known
+		return nil, func() {}, nil
+	}
+	next, err := s.scan(context.Background(), scanOptions{afterCommand: true, afterCheck: afterCheck})
+	if err != nil {
+		return nil, nil, err
+	}
+	byPath := map[string]effect{}
+	for dir, l := range s.tree {
+		if next[dir] != l {
+			for _, r := range s.tree.watched(l) {
+				byPath[path.Clean(r.Path)] = effect{before: r}
+			}
+		}
+	}
+	for dir, l := range next {
+		if s.tree[dir] != l {
+			for _, r := range next.watched(l) {
+				byPath[path.Clean(r.Path)] = effect{before: byPath[path.Clean(r.Path)].before, after: r}
+			}
+		}
+	}
+	for name, f := range byPath {
+		sameStat := f.before.Entry == f.after.Entry && (f.before.Hash == "" || f.after.Hash == "")
+		if f.path = name; f.before.state() != f.after.state() && !sameStat && isOrdinary(name) {
+			effects = append(effects, f)
+		}
+	}
+	slices.SortFunc(effects, func(a, b effect) int { return cmp.Compare(a.path, b.path) })
+	return effects, func() { s.tree = next }, nil
+}
+
+// watched returns a listing's records without the folders that are skipped.
+func (t tree) watched(l *listing) []record {
+	return slices.DeleteFunc(slices.Clone(l.Records), func(r record) bool { return t[r.Path] != nil && t[r.Path].Skipped })
+}
