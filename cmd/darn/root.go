@@ -36,6 +36,9 @@ func (a *app) execute(ctx context.Context, args []string) error {
 	root.AddCommand(
 		a.indexCommand(),
 		a.symbolsCommand(),
+		a.runsCommand(),
+		a.diffCommand(),
+		a.undoCommand(),
 	// commands
 	)
 	root.SetArgs(args)
