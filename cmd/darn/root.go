@@ -39,6 +39,7 @@ func (a *app) execute(ctx context.Context, args []string) error {
 		a.runsCommand(),
 		a.diffCommand(),
 		a.undoCommand(),
+		a.searchCommand(),
 	// commands
 	)
 	root.SetArgs(args)
