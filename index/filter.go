@@ -23,6 +23,21 @@ type Filter struct {
 	Language string
 }
 
+// filesMatching applies the filter's Path and Language to the indexed files.
+func (x *Index) filesMatching(filter Filter) (files []int) {
+	prefix := path.Clean(filter.Path)
+	if prefix == "." || isGlob(prefix) {
+		prefix = ""
+	}
+	file, _ := slices.BinarySearchFunc(x.files, prefix, func(f File, prefix string) int { return strings.Compare(f.Path, prefix) })
+	for ; file < len(x.files) && strings.HasPrefix(x.files[file].Path, prefix); file++ {
+		if filter.MatchesFile(x.files[file].Path) {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
 // MatchesFile applies the filter's Path and Language.
 func (f Filter) MatchesFile(file string) bool {
 	return (f.Path == "" || matchesPath(path.Clean(f.Path), file)) && (f.Language == "" || matchesLanguage(f.Language, file))
@@ -32,7 +47,7 @@ func matchesPath(pattern, file string) bool {
 	if rest, ok := strings.CutPrefix(file, pattern); pattern == "." || ok && (rest == "" || rest[0] == '/') {
 		return true
 	}
-	if !strings.ContainsAny(pattern, "*?{") {
+	if !isGlob(pattern) {
 		return false
 	}
 	if !strings.Contains(pattern, "/") {
@@ -40,6 +55,9 @@ func matchesPath(pattern, file string) bool {
 	}
 	return doublestar.MatchUnvalidated(pattern, file) || doublestar.MatchUnvalidated(pattern+"/**", file)
 }
+
+// isGlob leaves out brackets, which are common in the names of route folders.
+func isGlob(pattern string) bool { return strings.ContainsAny(pattern, "*?{") }
 
 // matchesLanguage takes a language by its name or by a file extension.
 func matchesLanguage(want, file string) bool {
@@ -77,7 +95,7 @@ func (x *Index) ResolvePath(typed string) (string, error) {
 	}
 	for _, candidate := range candidates {
 		filter := Filter{Path: path.Clean(filepath.ToSlash(candidate))}
-		if slices.ContainsFunc(x.files, func(f File) bool { return filter.MatchesFile(f.Path) }) {
+		if len(x.filesMatching(filter)) > 0 {
 			return filter.Path, nil
 		}
 	}

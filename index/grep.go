@@ -25,12 +25,6 @@ type Match struct {
 // Grep returns the first lines that match, by path and line, or all of them
 // if limit is not positive. The filter's Kind applies to the enclosing symbol.
 func (x *Index) Grep(ctx context.Context, pattern *regexp.Regexp, filter Filter, limit int) ([]Match, error) {
-	var files []int
-	for file, f := range x.files {
-		if filter.MatchesFile(f.Path) {
-			files = append(files, file)
-		}
-	}
 	s := scan{Index: x, filter: filter, limit: limit, required: requiredLiterals(pattern.String())}
 	s.locate = func(line []byte) int {
 		if place := pattern.FindIndex(line); place != nil {
@@ -38,7 +32,7 @@ func (x *Index) Grep(ctx context.Context, pattern *regexp.Regexp, filter Filter,
 		}
 		return -1
 	}
-	return s.run(ctx, files)
+	return s.run(ctx, x.filesMatching(filter))
 }
 
 // References returns the lines that have name as a whole identifier, its
@@ -115,7 +109,7 @@ func (s *scan) run(ctx context.Context, files []int) ([]Match, error) {
 func (s *scan) file(file int, text []byte, finder *finder) (matches []Match) {
 	text = s.ws.Secrets().MaskBytes(text)
 	finder.start(text)
-	var around enclosing
+	var around *enclosing
 	number, counted := 1, 0
 	for from := 0; from < len(text) && (s.limit <= 0 || len(matches) < s.limit); {
 		at := finder.next(from)
@@ -128,8 +122,8 @@ func (s *scan) file(file int, text []byte, finder *finder) (matches []Match) {
 		if at = s.locate(line); at < 0 {
 			continue
 		}
-		if counted == 0 && number == 1 {
-			around = enclosing{ahead: slices.Collect(s.record(file).symbols)}
+		if around == nil {
+			around = &enclosing{ahead: slices.Collect(s.record(file).symbols)}
 		}
 		number, counted = number+bytes.Count(text[counted:start], []byte("\n")), start
 		if symbol := around.at(number); s.filter.MatchesKind(symbol) {

@@ -24,17 +24,14 @@ func (x *Index) Symbols(filter Filter) ([]Symbol, error) {
 	var found []Symbol
 	part := strings.ToLower(filter.Name)
 	qualified := strings.Contains(part, ".")
-	for file, f := range x.files {
-		if !filter.MatchesFile(f.Path) {
-			continue
-		}
+	for _, file := range x.filesMatching(filter) {
 		for s := range x.record(file).symbols {
 			name := s.Name
 			if qualified && s.Parent != "" {
 				name = s.Parent + "." + name
 			}
 			if filter.MatchesKind(s) && (part == "" || strings.Contains(strings.ToLower(name), part)) {
-				found = append(found, Symbol{f.Path, s})
+				found = append(found, Symbol{x.files[file].Path, s})
 			}
 		}
 	}
