@@ -39,7 +39,7 @@ type builder struct {
 }
 
 func (b *builder) work(ctx context.Context, next func() (int, bool)) error {
-	reader := sourceReader{ws: b.ws}
+	reader := sourceReader{root: b.ws.Root()}
 	var writer shardWriter
 	pending := map[int]entry{}
 	for n, ok := next(); ok; n, ok = next() {

@@ -84,7 +84,7 @@ func (s *scan) run(ctx context.Context, files []int) ([]Match, error) {
 	// Files are drawn in order and each is finished, so stopping early still gives the first matches.
 	enough := func() bool { return s.limit > 0 && total.Load() >= int64(s.limit) }
 	err := inParallel(ctx, len(files), workerCount(len(files)/8), func(next func() (int, bool)) error {
-		reader, finder := sourceReader{ws: s.ws}, finder{literals: s.required}
+		reader, finder := sourceReader{root: s.ws.Root()}, finder{literals: s.required}
 		for !enough() {
 			n, ok := next()
 			if !ok {

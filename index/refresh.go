@@ -13,6 +13,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"darn/workspace"
+	"darn/workspace/secret"
 )
 
 // refresh is one run of bringing the index up to date.
@@ -21,6 +22,7 @@ type refresh struct {
 	opts    Options
 	started time.Time // before the walk
 	store   *store
+	masker  *secret.Masker
 	masking uint64 // changes when the same text would be masked differently
 
 	walked  []workspace.Entry // parallel to entries
@@ -32,7 +34,8 @@ type refresh struct {
 func (r *refresh) run(ctx context.Context) (err error) {
 	var loading sync.WaitGroup
 	loading.Go(func() {
-		r.masking = xxhash.Sum64String(r.ws.Secrets().Fingerprint())
+		r.masker = r.ws.Secrets()
+		r.masking = xxhash.Sum64String(r.masker.Fingerprint())
 		r.store = openStore(r.ws)
 		r.load()
 	})
@@ -112,7 +115,7 @@ func (r *refresh) compare(ctx context.Context) error {
 func (r *refresh) recheck(ctx context.Context, touched []int) error {
 	var mu sync.Mutex
 	return inParallel(ctx, len(touched), workerCount(len(touched)/16), func(next func() (int, bool)) error {
-		reader := sourceReader{ws: r.ws}
+		reader := sourceReader{root: r.ws.Root()}
 		for n, ok := next(); ok; n, ok = next() {
 			i := touched[n]
 			fresh, _ := r.read(&reader, i)
@@ -132,7 +135,7 @@ func (r *refresh) recheck(ctx context.Context, touched []int) error {
 // read returns the text of a walked file, and the start of its entry.
 func (r *refresh) read(reader *sourceReader, i int) (entry, []byte) {
 	file := r.walked[i]
-	text, skipped, asWalked := reader.indexable(file)
+	text, skipped, asWalked := reader.indexable(file, r.masker)
 	e := entry{File: File{Path: file.Path}, skipped: skipped, hash: xxhash.Sum64(text)}
 	if asWalked && r.settled(file) {
 		e.stamp = r.stamp(file)

@@ -54,13 +54,13 @@ func (r skipReason) String() string {
 
 // sourceReader reads files into one buffer: each text is valid until the next.
 type sourceReader struct {
-	ws  *workspace.Workspace
-	buf []byte
+	root string
+	buf  []byte
 }
 
 // indexable returns a file's masked text, or the reason to skip it. asWalked
 // is false if the outcome may not hold for the file that the walk saw.
-func (s *sourceReader) indexable(file workspace.Entry) (text []byte, skipped skipReason, asWalked bool) {
+func (s *sourceReader) indexable(file workspace.Entry, masker *secret.Masker) (text []byte, skipped skipReason, asWalked bool) {
 	switch {
 	case secret.IsFile(file.Path):
 		return nil, skippedSecret, true
@@ -75,13 +75,13 @@ func (s *sourceReader) indexable(file workspace.Entry) (text []byte, skipped ski
 	if skipped != notSkipped {
 		return nil, skipped, asWalked
 	}
-	return s.ws.Secrets().MaskBytes(text), notSkipped, asWalked
+	return masker.MaskBytes(text), notSkipped, asWalked
 }
 
 // read returns a file as unmasked UTF-8.
 func (s *sourceReader) read(name string) ([]byte, fs.FileInfo, skipReason) {
 	const sniffSize = 32 << 10
-	f, info, err := openRegular(filepath.Join(s.ws.Root(), name))
+	f, info, err := openRegular(filepath.Join(s.root, name))
 	if err != nil {
 		return nil, nil, skippedUnreadable
 	}

@@ -25,17 +25,12 @@ type Entry struct {
 // would offer to add, in nested repositories too, less untracked dependency
 // folders. It needs no git, follows no link and passes over unreadable folders.
 func (w *Workspace) Walk(ctx context.Context) ([]Entry, error) {
-	return walk(ctx, w.Root(), false)
+	return walk(ctx, w.root)
 }
 
-// WalkAll is Walk plus the ignored files outside dependency and build folders.
-func (w *Workspace) WalkAll(ctx context.Context) ([]Entry, error) {
-	return walk(ctx, w.Root(), true)
-}
-
-func walk(ctx context.Context, root string, withIgnored bool) ([]Entry, error) {
+func walk(ctx context.Context, root string) ([]Entry, error) {
 	const mostWorkers = 8
-	w := &walker{root: root, withIgnored: withIgnored}
+	w := &walker{root: root}
 	w.changed.L = &w.mu
 	entries, err := readFolder(root, "")
 	if err != nil {
@@ -57,8 +52,7 @@ func walk(ctx context.Context, root string, withIgnored bool) ([]Entry, error) {
 }
 
 type walker struct {
-	root        string
-	withIgnored bool
+	root string
 
 	mu      sync.Mutex
 	changed sync.Cond
@@ -71,7 +65,6 @@ type walker struct {
 type folder struct {
 	path        string // with a final slash; "" for the root
 	scope       ignoreScope
-	ignored     bool // git ignores everything below
 	trackedOnly bool // nothing below is wanted unless git tracks it
 	virtualEnv  bool // some of its entries belong to a Python environment
 	entries     []Entry
@@ -106,7 +99,7 @@ func (w *walker) sift(f *folder, entries []Entry) {
 	w.readMarkers(f, entries)
 	f.entries = entries[:0]
 	for _, e := range entries {
-		if w.wanted(f, e) {
+		if f.wants(e) {
 			f.entries = append(f.entries, e)
 		}
 	}
@@ -126,8 +119,7 @@ func (w *walker) readMarkers(f *folder, entries []Entry) {
 			if repo := openRepository(filepath.Join(w.root, f.path)); repo.gitDir != "" {
 				// A submodule's own rules replace those of its parent.
 				f.scope = ignoreScope{repo: repo, rules: repo.excludes, strip: len(f.path)}
-				f.trackedOnly = f.trackedOnly && !f.ignored
-				f.ignored = false
+				f.trackedOnly = false
 			}
 		case name == "pyvenv.cfg":
 			f.virtualEnv = true
@@ -135,27 +127,26 @@ func (w *walker) readMarkers(f *folder, entries []Entry) {
 			f.trackedOnly = true
 		}
 	}
-	if hasRules && !f.ignored {
+	if hasRules && !f.trackedOnly {
 		f.scope = f.scope.with(filepath.Join(w.root, f.path, ".gitignore"), f.path)
 	}
 }
 
-// wanted reports whether e belongs in the list, and adds a child for a folder.
-func (w *walker) wanted(f *folder, e Entry) bool {
+// wants reports whether e belongs in the list, and adds a child for a folder.
+func (f *folder) wants(e Entry) bool {
 	path := strings.TrimSuffix(e.Path, "/")
 	name := path[len(f.path):]
 	if name == ".git" || name == ".darn" || e.Mode&fs.ModeType&^(fs.ModeDir|fs.ModeSymlink) != 0 {
 		return false
 	}
 	isDir := e.Mode.IsDir()
-	ignored := f.ignored || f.scope.ignores(path, isDir)
-	trackedOnly := f.trackedOnly || ignored && !w.withIgnored || f.virtualEnv && belongsToVirtualEnv(name) ||
-		isDir && (holdsDependencies(name) || ignored && holdsBuildOutput(name))
+	trackedOnly := f.trackedOnly || isDir && holdsDependencies(name) || f.virtualEnv && belongsToVirtualEnv(name) ||
+		f.scope.ignores(path, isDir)
 	if trackedOnly && !f.scope.tracks(path, isDir) {
 		return false
 	}
 	if isDir {
-		f.children = append(f.children, &folder{path: e.Path, scope: f.scope, ignored: ignored, trackedOnly: trackedOnly})
+		f.children = append(f.children, &folder{path: e.Path, scope: f.scope, trackedOnly: trackedOnly})
 	}
 	return true
 }

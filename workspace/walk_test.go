@@ -65,11 +65,11 @@ func (w walkTree) git(args ...string) string {
 	return string(out)
 }
 
-func (w walkTree) list(walk func(*workspace.Workspace, context.Context) ([]workspace.Entry, error)) []string {
+func (w walkTree) list() []string {
 	w.Helper()
 	ws, err := workspace.Open(w.dir)
 	w.must(err)
-	entries, err := walk(ws, w.Context())
+	entries, err := ws.Walk(w.Context())
 	w.must(err)
 	var paths []string
 	for _, e := range entries {
@@ -80,7 +80,7 @@ func (w walkTree) list(walk func(*workspace.Workspace, context.Context) ([]works
 
 func (w walkTree) want(paths ...string) {
 	w.Helper()
-	if got := w.list((*workspace.Workspace).Walk); !slices.Equal(got, paths) {
+	if got := w.list(); !slices.Equal(got, paths) {
 		w.Errorf("walked %q\n  want %q", got, paths)
 	}
 }
@@ -217,11 +217,6 @@ func TestWalkTellsDependenciesFromSource(t *testing.T) {
 		"env/__pycache__/a.pyc", "dist/app.js", "data/notes.db", "data/node_modules/y.js", "run.log")
 	w.git("add", "test")
 	w.want(source...)
-	all := append(source, "data/notes.db", "run.log")
-	slices.Sort(all)
-	if got := w.list((*workspace.Workspace).WalkAll); !slices.Equal(got, all) {
-		t.Errorf("WalkAll gave %q, want %q", got, all)
-	}
 }
 
 func TestWalkFollowsNoLinkAndOpensNoPipe(t *testing.T) {
