@@ -40,6 +40,7 @@ func (a *app) execute(ctx context.Context, args []string) error {
 		a.diffCommand(),
 		a.undoCommand(),
 		a.searchCommand(),
+		a.setupCommand(),
 	// commands
 	)
 	root.SetArgs(args)

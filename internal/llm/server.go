@@ -22,9 +22,6 @@ type Options struct {
 	Note    func(string) // things that the user should know, such as that a server was started
 }
 
-// ErrNoServer is the ErrUnusable of an address where nothing answers.
-var ErrNoServer = fail(ErrUnusable, "no model server answers")
-
 // Server is a model server that answers. It is safe for concurrent use.
 type Server struct {
 	settings      config.Server
@@ -42,17 +39,7 @@ type Server struct {
 // own address, it starts one, which Close stops. A fault in the settings, an address
 // that is not private included, is config.ErrInvalid.
 func Connect(ctx context.Context, settings config.Settings, options Options) (*Server, error) {
-	if options.Log == nil {
-		options.Log = slog.New(slog.DiscardHandler)
-	}
-	if options.Note == nil {
-		options.Note = func(string) {}
-	}
-	s := &Server{
-		settings: settings.Server, contextTokens: settings.ContextTokens, options: options,
-		endpoint: endpoint{settings.Server.URL, newClient(settings.Server.APIKey)},
-		models:   map[string]*Model{},
-	}
+	s := newServer(settings, options)
 	if err := s.checkAddress(); err != nil {
 		return nil, err
 	}
@@ -66,6 +53,20 @@ func Connect(ctx context.Context, settings config.Settings, options Options) (*S
 		return nil, errors.Join(s.explain(ctx, err), s.Close())
 	}
 	return s, nil
+}
+
+func newServer(settings config.Settings, options Options) *Server {
+	if options.Log == nil {
+		options.Log = slog.New(slog.DiscardHandler)
+	}
+	if options.Note == nil {
+		options.Note = func(string) {}
+	}
+	return &Server{
+		settings: settings.Server, contextTokens: settings.ContextTokens, options: options,
+		endpoint: endpoint{settings.Server.URL, newClient(settings.Server.APIKey)},
+		models:   map[string]*Model{},
+	}
 }
 
 // Close stops the server if darn started it.
@@ -194,7 +195,7 @@ func (s *Server) explain(ctx context.Context, err error) error {
 	case errors.Is(err, errPublic):
 		return fail(config.ErrInvalid, "the model server %s is refused: %v; name a server on your own network", where, cause(err))
 	case isDialError(err):
-		return fail(ErrNoServer, "no model server answers at %s: %v; start it (for Ollama, `ollama serve`), or name another with --base-url", where, cause(err))
+		return fail(ErrUnusable, "no model server answers at %s: %v; start it (for Ollama, `ollama serve`), or name another with --base-url", where, cause(err))
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
 		return fail(ErrUnusable, "the model server at %s refused darn (%v); give its key with --api-key or LLM_API_KEY", where, cause(err))
 	}

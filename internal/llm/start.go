@@ -3,14 +3,20 @@ package llm
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"time"
 
+	"darn/internal/config"
 	"darn/internal/proc"
 )
+
+// ErrNoOllama is the ErrUnusable of having to start Ollama where it is not installed.
+var ErrNoOllama = fail(ErrUnusable, "Ollama is not installed")
 
 // InstallDir is where darn keeps an Ollama of its own, or "" for a user with no home.
 func InstallDir() string {
@@ -35,12 +41,22 @@ func findOllama() string {
 	return ""
 }
 
+// StartScratch starts an Ollama that keeps its models in the given folder.
+func StartScratch(ctx context.Context, store string) (*Server, error) {
+	s := newServer(config.Settings{Server: config.Server{URL: url.URL{Scheme: "http", Host: "localhost"}}}, Options{})
+	if err := s.startOllama(ctx, "OLLAMA_MODELS="+store); err != nil {
+		return nil, errors.Join(s.explain(ctx, err), s.Close())
+	}
+	s.backend = newOllama(s.endpoint)
+	return s, nil
+}
+
 // startOllama runs a server on a port of its own, so that no other program comes to
 // depend on a server that ends with this run.
-func (s *Server) startOllama(ctx context.Context) error {
+func (s *Server) startOllama(ctx context.Context, env ...string) error {
 	program := findOllama()
 	if program == "" {
-		return fail(ErrNoServer, "no model server answers at %s, and Ollama is not installed; run `darn setup`, or name a server with --base-url", s.address())
+		return fail(ErrNoOllama, "no model server answers at %s, and Ollama is not installed; run `darn setup`, or name a server with --base-url", s.address())
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
 	if err != nil {
@@ -53,12 +69,12 @@ func (s *Server) startOllama(ctx context.Context) error {
 	s.options.Note("starting ollama serve, with its cloud features off")
 	s.started, err = proc.StartHost(context.WithoutCancel(ctx), proc.HostCommand{
 		Args: []string{program, "serve"},
-		Env: []string{
-			"OLLAMA_HOST=" + s.endpoint.root.Host,
+		Env: append(env,
+			"OLLAMA_HOST="+s.endpoint.root.Host,
 			"OLLAMA_NO_CLOUD=1",
 			"OLLAMA_NOPRUNE=1", // or it would delete what another Ollama is downloading
-			"OLLAMA_KEEP_ALIVE=" + cmp.Or(os.Getenv("OLLAMA_KEEP_ALIVE"), "1h"), // outlasts slow checks
-		},
+			"OLLAMA_KEEP_ALIVE="+cmp.Or(os.Getenv("OLLAMA_KEEP_ALIVE"), "1h"), // outlasts slow checks
+		),
 	})
 	if err != nil {
 		return fail(ErrUnusable, "start %s: %v; reinstall Ollama, or name a server with --base-url", program, err)
