@@ -116,7 +116,7 @@ func (w *Workspace) recover(lock *flock.Flock) ([]Run, error) {
 	if errors.Is(err, errDamaged) {
 		return nil, w.abandon(run, err)
 	} else if err != nil {
-		return nil, fmt.Errorf("roll back run %s, which was killed: %w", run.ID, err)
+		return nil, fmt.Errorf("roll back run %s, which did not finish: %w; to leave the files as they are instead, remove %s", run.ID, err, activeFile)
 	}
 	return []Run{run}, nil
 }

@@ -51,9 +51,18 @@ func (t *Tx) restore(list []*history, final bool) error {
 	var entries []entry
 	var failures []error
 	known := len(t.run.Kept)
+	returning := map[string]bool{}
+	for _, h := range list {
+		if h.start.Size > 0 && h.end.absent() && !exists(t.w.abs(h.path)) {
+			returning[h.start.Hash] = true
+		}
+	}
 	for _, h := range list {
 		if !h.changed() && len(h.possible) == 0 {
 			continue
+		}
+		if h.start.absent() { // a file that was only moved needs no copy
+			h.doubtful = slices.DeleteFunc(h.doubtful, func(s state) bool { return returning[s.Hash] })
 		}
 		if err := t.prepareRestore(h, final); err != nil {
 			failures = append(failures, err)
@@ -146,7 +155,8 @@ func (t *Tx) keep(name string, s state, why string) error {
 		copyName += ".base64"
 		content = append(base64.StdEncoding.AppendEncode(nil, content), '\n')
 	}
-	if slices.ContainsFunc(t.run.Kept, func(k KeptFile) bool { return k.Copy == t.runPath(copyName) }) {
+	kept := KeptFile{Path: name, Copy: t.runPath(copyName), Why: why}
+	if t.noted[kept] {
 		return nil
 	}
 	if err = t.folder.MkdirAll(keptFolder, 0o700); err == nil {
@@ -155,7 +165,7 @@ func (t *Tx) keep(name string, s state, why string) error {
 	if err != nil {
 		return fmt.Errorf("keep a copy of %s: %w", name, err)
 	}
-	t.note(KeptFile{Path: name, Copy: t.runPath(copyName), Why: why})
+	t.note(kept)
 	return nil
 }
 
@@ -179,8 +189,8 @@ func keptName(name string, s state) string {
 }
 
 func (t *Tx) note(kept KeptFile) {
-	if !slices.Contains(t.run.Kept, kept) {
-		t.run.Kept = append(t.run.Kept, kept)
+	if !t.noted[kept] {
+		t.run.Kept, t.noted[kept] = append(t.run.Kept, kept), true
 	}
 }
 

@@ -14,6 +14,9 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
+// venvMarker stands beside the folders of a Python environment.
+const venvMarker = "pyvenv.cfg"
+
 type scanOptions struct {
 	afterCommand bool
 	afterCheck   bool
@@ -71,7 +74,11 @@ func (sc *scanner) visit(ctx context.Context, dir string, scope ignoreScope, ign
 			sc.carryOver(dir)
 			return
 		}
-		skip = err != nil || !decided && slices.ContainsFunc(entries, func(e Entry) bool { return marksDependencies(e.Path[len(dir):]) }) && untracked()
+		isMarker := func(e Entry) bool {
+			name := e.Path[len(dir):]
+			return marksDependencies(name) || name == venvMarker && holdsBuildOutput(path.Base(dir))
+		}
+		skip = err != nil || !decided && slices.ContainsFunc(entries, isMarker) && untracked()
 	}
 	if skip {
 		if old == nil || !old.Skipped {
@@ -165,13 +172,16 @@ func isDisposableFolder(name string, secondSign bool, siblings []Entry) bool {
 		return true
 	}
 	var buildFiles []string
+	if belongsToVirtualEnv(name) {
+		buildFiles = []string{venvMarker}
+	}
 	switch name {
 	case "target":
 		buildFiles = []string{"Cargo.toml", "pom.xml", "build.sbt"}
 	case "build":
 		buildFiles = []string{"build.gradle", "build.gradle.kts"}
 	case "bin", "obj":
-		buildFiles = []string{".csproj", ".fsproj"}
+		buildFiles = append(buildFiles, ".csproj", ".fsproj")
 	}
 	return secondSign && holdsBuildOutput(name) || slices.ContainsFunc(buildFiles, func(suffix string) bool {
 		return slices.ContainsFunc(siblings, func(e Entry) bool { return strings.HasSuffix(e.Path, suffix) })
@@ -182,7 +192,7 @@ func isDisposableFolder(name string, secondSign bool, siblings []Entry) bool {
 // compilers and editors.
 func isWatched(e Entry) bool {
 	name := path.Base(e.Path)
-	if e.Mode&fs.ModeType&^(fs.ModeDir|fs.ModeSymlink) != 0 || !isOrdinary(name) {
+	if e.Mode&fs.ModeType&^(fs.ModeDir|fs.ModeSymlink) != 0 || !isOrdinary(name) || name == venvMarker {
 		return false
 	}
 	switch path.Ext(name) {

@@ -77,6 +77,19 @@ func TestASaveDuringAStepIsKept(t *testing.T) {
 	p.wantKept(tx.Kept(), "new", "mine too\n")
 }
 
+func TestAMovedFileIsShownAsRenamedAndNotKeptTwice(t *testing.T) {
+	p := newProject(t, "a", "a\n")
+	tx := p.start()
+	noError(t, tx.Track(t.Context(), p.shell("mv a b")))
+	if diff := wantFiles(t, tx, "a", "b"); diff.Text != "diff --git a/a b/b\nrename from a\nrename to b\n" {
+		t.Errorf("got %s", diff.Text)
+	}
+	noError(t, tx.Rollback())
+	if p.want("a", "a\n"); len(tx.Kept()) > 0 {
+		t.Errorf("kept %v", tx.Kept())
+	}
+}
+
 func TestALongCheckTellsSavesFromDamage(t *testing.T) {
 	t.Parallel()
 	const text = "one\ntwo\nthree\nfour\n"
@@ -104,11 +117,11 @@ func TestALongCheckTellsSavesFromDamage(t *testing.T) {
 }
 
 func TestCachesAreNoPartOfARun(t *testing.T) {
-	p := newProject(t, "pom.xml", "", "build/source.go", "mine\n", "node_modules/x/i.js", "", "env/pyvenv.cfg", "")
+	p := newProject(t, "pom.xml", "", "build/source.go", "mine\n", "node_modules/x/i.js", "", "env/pyvenv.cfg", "", "env/lib/a", "", ".venv/pyvenv.cfg", "")
 	tx := p.start()
 	for range 2 {
 		noError(t, tx.TrackCheck(t.Context(), p.shell(`mkdir -p __pycache__ .pytest_cache target dist; rm -rf node_modules
-			for f in __pycache__/a .pytest_cache/a target/a dist/a env/a .coverage a.o; do echo $$ >$f; done; rm -f build/source.go`)))
+			for f in __pycache__/a .pytest_cache/a target/a dist/a env/lib/a .venv/a .coverage a.o; do echo $$ >$f; done; rm -f build/source.go`)))
 	}
 	if diff := wantFiles(t, tx); diff.Text != "" || !slices.Equal(diff.Touched, []string{"build/source.go"}) {
 		t.Errorf("got %+v", diff)

@@ -32,6 +32,7 @@ type Tx struct {
 	backups backups
 	reserve reserve
 	stamps  stamps
+	noted   map[KeptFile]bool // the set of run.Kept
 
 	entries  []entry
 	floor    int       // entries before it have been rolled back
@@ -70,7 +71,10 @@ func (w *Workspace) begin(lock *flock.Flock, run Run) (*Tx, error) {
 
 // openTx opens a new run or a killed one. It takes over the lock.
 func (w *Workspace) openTx(lock *flock.Flock, run Run) (t *Tx, err error) {
-	t = &Tx{w: w, lock: lock, run: run, stamps: stamps{}}
+	t = &Tx{w: w, lock: lock, run: run, stamps: stamps{}, noted: map[KeptFile]bool{}}
+	for _, kept := range run.Kept {
+		t.noted[kept] = true
+	}
 	if t.tree, err = w.openDisk(w.root); err == nil {
 		t.folder, err = w.stateDisk(runsFolder + "/" + run.ID)
 	}

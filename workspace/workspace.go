@@ -93,14 +93,17 @@ func (w *Workspace) StateDir(name string) (string, error) {
 }
 
 func (w *Workspace) hideStateFromGit() error {
+	const rule = "*\n"
 	path := filepath.Join(w.root, stateFolder, ".gitignore")
-	if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() && info.Size() > 0 {
-		return nil
+	if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() && info.Size() == int64(len(rule)) {
+		if found, _ := os.ReadFile(path); string(found) == rule {
+			return nil
+		}
 	}
 	// Renaming replaces a planted link instead of writing through it.
 	temp, err := os.CreateTemp(filepath.Dir(path), "gitignore")
 	if err == nil {
-		_, err = temp.WriteString("*\n")
+		_, err = temp.WriteString(rule)
 		if err = errors.Join(err, temp.Close()); err == nil {
 			return os.Rename(temp.Name(), path)
 		}

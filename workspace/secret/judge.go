@@ -26,6 +26,9 @@ func nameStrength(name string) strength {
 	if len(words) > 1 {
 		previous = words[len(words)-2]
 	}
+	if last == "token" && slices.Contains([]string{"next", "page", "continuation", "eos", "bos", "pad"}, previous) {
+		return notSecret
+	}
 	for _, ending := range []string{"secret", "password", "passwd", "passphrase", "token", "apikey", "secretkey", "credential", "credentials"} {
 		if strings.HasSuffix(last, ending) {
 			return surelySecret
@@ -97,6 +100,18 @@ func isWord(value string) bool {
 // isPhrase reports whether a value is only words, such as "user_sessions".
 func isPhrase(value string) bool {
 	return !strings.ContainsAny(value, "0123456789") && !looksRandom(value)
+}
+
+// isIdentifier spots a name in code that is mostly words, such as testRSA2048PrivateKey.
+func isIdentifier(value string) bool {
+	inWords := 0
+	for _, word := range splitWords(value) {
+		if len(word) >= 3 && strings.ContainsAny(word, "aeiou") {
+			inWords += len(word)
+		}
+	}
+	hasJoints := strings.Contains(value, "_") || value != strings.ToLower(value) && value != strings.ToUpper(value)
+	return hasJoints && !strings.ContainsAny(value, "+/-") && inWords*3 >= len(value)*2
 }
 
 // looksRandom tells generated text from what people type. Typed text stays in

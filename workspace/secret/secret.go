@@ -90,8 +90,11 @@ func (m *Masker) Unmask(edited, original string, masks Masks) (string, error) {
 		}
 	}
 	if len(restored) > 0 {
-		remasked := m.Mask(out.String())
-		if slices.ContainsFunc(restored, func(value string) bool { return len(value) >= minShaped && strings.Contains(remasked, value) }) {
+		was, now := m.Mask(original), m.Mask(out.String())
+		exposed := func(value string) bool {
+			return !isWord(value) && strings.Contains(now, value) && !strings.Contains(was, value)
+		}
+		if slices.ContainsFunc(restored, exposed) {
 			return "", errors.New("the change would expose a secret; keep each " + maskPrefix + " mask beside the name that it has now")
 		}
 	}

@@ -111,6 +111,8 @@ func TestShapes(t *testing.T) {
 		secret = "abcdefghijklmnopqrstuvwxyz0123456789"
 		password = "password1234"
 		token = getTokenFromRequestHeader2(request)
+		PrivateKey: testRSA2048PrivateKey,
+		"NextToken": "9f4d9f69-275a-41fe-b58e-2b837bd9ba48"
 		token: ParenthesizedExpressionToken
 		access_token = self.oauth2_access_token_v2
 		token = "${GITHUB_TOKEN_V2_2024}"
@@ -162,6 +164,37 @@ func TestUnmask(t *testing.T) {
 		if got, err := m.Unmask(edited, original, masks); err == nil {
 			t.Errorf("%s: accepted %q", name, got)
 		}
+	}
+}
+
+func TestAnOrdinaryPasswordDoesNotBlockEdits(t *testing.T) {
+	m := load(t, []string{"DB_PASSWORD=postgres"}, nil)
+	const original = "DB_PASSWORD: postgres\n"
+	masked, masks := m.MaskReversibly(original)
+	if got, err := m.Unmask(masked+"image: postgres\n", original, masks); masked == original || got != original+"image: postgres\n" {
+		t.Errorf("%q came back as %q, %v", masked, got, err)
+	}
+}
+
+func TestNearlyAllGeneratedKeysAreMasked(t *testing.T) {
+	m, r := load(t, nil, nil), rand.New(rand.NewPCG(1, 1))
+	const digits, lower, upper = "0123456789", "abcdefghijklmnopqrstuvwxyz", "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	missed, tries := 0, 0
+	for _, alphabet := range []string{digits + "abcdef", digits + lower, digits + lower + upper, digits + lower + upper + "+/"} {
+		for range 1000 {
+			key := make([]byte, 24+r.IntN(41))
+			for i := range key {
+				key[i] = alphabet[r.IntN(len(alphabet))]
+			}
+			for _, text := range []string{`api_key = "` + string(key) + `"`, "password: " + string(key)} {
+				if tries++; m.Mask(text) == text {
+					missed++
+				}
+			}
+		}
+	}
+	if t.Logf("missed %d of %d", missed, tries); missed*100 > tries {
+		t.Error("more than 1% of generated keys stay readable")
 	}
 }
 

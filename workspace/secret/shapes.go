@@ -66,7 +66,10 @@ func judgeToken(text []byte, from, to int) (span, bool) {
 	bare := bytes.TrimRight(before, "\"'`")
 	introduced := bytes.HasSuffix(bare, []byte("Bearer ")) || bytes.HasSuffix(bare, []byte("Basic ")) ||
 		bytes.HasSuffix(before, []byte("hooks.slack.")) || assignedName(bare) == surelySecret
-	if !introduced || to < len(text) && text[to] == '(' || !looksRandom(string(text[from:to])) {
+	if !introduced || !looksRandom(string(text[from:to])) {
+		return span{}, false
+	}
+	if isQuoted := len(bare) < len(before); !isQuoted && isIdentifier(string(text[from:to])) {
 		return span{}, false
 	}
 	for to+1 < len(text) && text[to] == '.' && endOfToken(text, to+1) > to+minShaped {
