@@ -84,30 +84,39 @@ func (r *refresh) load() {
 
 // compare makes an entry for each walked file, and finds those to index.
 func (r *refresh) compare(ctx context.Context) error {
-	r.entries, r.update = make([]entry, len(r.walked)), Update{}
+	r.entries, r.update.Removed = align(r.stored.entries, r.walked)
 	r.stale, r.unsaved = nil, r.stored.checksum == 0 || r.stored.masking != r.masking
 	var touched []int
-	old := r.stored.entries
 	for i, file := range r.walked {
-		for ; len(old) > 0 && old[0].Path < file.Path; old = old[1:] {
-			r.update.Removed++
-		}
-		e := &r.entries[i]
-		if len(old) > 0 && old[0].Path == file.Path {
-			*e, old = old[0], old[1:]
-		}
-		switch {
+		switch e := &r.entries[i]; {
 		case e.Path == "" || e.skipped == notSkipped && r.shards[e.shard] == nil:
 			r.stale = append(r.stale, i)
 		case e.stamp != r.stamp(file):
 			touched = append(touched, i)
 		}
 	}
-	r.update.Removed += len(old)
 	err := r.recheck(ctx, touched)
 	r.update.Changed = len(r.stale)
 	r.unsaved = r.unsaved || r.update != Update{}
 	return err
+}
+
+// align returns the stored entry for each walked file, or an empty one, and
+// counts the entries left over.
+func align(stored []entry, walked []workspace.Entry) (aligned []entry, removed int) {
+	if slices.EqualFunc(stored, walked, func(e entry, file workspace.Entry) bool { return e.Path == file.Path }) {
+		return stored, 0
+	}
+	aligned = make([]entry, len(walked))
+	for i, file := range walked {
+		for ; len(stored) > 0 && stored[0].Path < file.Path; stored = stored[1:] {
+			removed++
+		}
+		if len(stored) > 0 && stored[0].Path == file.Path {
+			aligned[i], stored = stored[0], stored[1:]
+		}
+	}
+	return aligned, removed + len(stored)
 }
 
 // recheck reads the files whose stamps do not vouch for them. After a checkout
