@@ -140,7 +140,7 @@ func TestPlantedLinksAreNotWrittenThrough(t *testing.T) {
 
 // hangingOn is a parser that never returns from one file.
 func hangingOn(t *testing.T, name string, deadline time.Duration, reached func()) *parser {
-	return &parser{deadline: deadline, symbols: func(path string, src []byte) ([]syntax.Symbol, error) {
+	return &parser{deadline: deadline, symbols: func(path string, _ []byte) ([]syntax.Symbol, error) {
 		if path == name {
 			reached()
 			<-t.Context().Done()

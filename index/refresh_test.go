@@ -29,15 +29,15 @@ func (m *mutator) name() string {
 }
 
 func (m *mutator) text(name string) string {
-	text := "package p\n"
+	text := []byte("package p\n")
 	for range m.random.IntN(5) {
 		if filepath.Ext(name) == ".py" {
-			text += fmt.Sprintf("class %s:\n    def %s(self):\n        if %s: pass\n", m.word(), m.word(), m.word())
+			text = fmt.Appendf(text, "class %s:\n    def %s(self):\n        if %s: pass\n", m.word(), m.word(), m.word())
 		} else {
-			text += fmt.Sprintf("// %s\nfunc %s() {\n\t%s()\n}\nconst %s = 1\n", m.word(), m.word(), m.word(), m.word())
+			text = fmt.Appendf(text, "// %s\nfunc %s() {\n\t%s()\n}\nconst %s = 1\n", m.word(), m.word(), m.word(), m.word())
 		}
 	}
-	return text
+	return string(text)
 }
 
 func (m *mutator) files() map[string]string {

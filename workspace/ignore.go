@@ -77,7 +77,7 @@ func (s ignoreScope) ignores(path string, isDir bool) bool {
 	}
 	name := path[strings.LastIndexByte(path, '/')+1:]
 	for list := s.rules; list != nil; list = list.weaker {
-		for i := len(list.rules) - 1; i >= 0; i-- {
+		for i := range slices.Backward(list.rules) {
 			rule, text := &list.rules[i], name
 			if rule.anchored {
 				text = path[list.base:]
