@@ -3,15 +3,8 @@ package index
 import (
 	"context"
 	"fmt"
-	"runtime"
 	"slices"
 	"sync"
-	"sync/atomic"
-	"time"
-
-	"golang.org/x/sync/errgroup"
-
-	"darn/index/syntax"
 )
 
 // build indexes the stale files into new shards under dir. Each worker fills
@@ -22,7 +15,7 @@ func (r *refresh) build(ctx context.Context, dir string) error {
 	slices.Sort(r.stale) // a shard's documents go in the order of their files' paths
 	b := &builder{refresh: r, dir: dir, parser: r.opts.parser}
 	if b.parser == nil {
-		b.parser = &parser{symbols: syntax.Symbols, deadline: 30 * time.Second}
+		b.parser = newParser()
 	}
 	return inParallel(ctx, len(r.stale), workerCount(int(r.staleBytes()/bytesPerWorker)), func(next func() (int, bool)) error {
 		return b.work(ctx, next)
@@ -102,65 +95,4 @@ func (b *builder) tick() {
 	defer b.mu.Unlock()
 	b.done++
 	b.opts.Progress(b.done, len(b.stale))
-}
-
-// parser bounds the wait for a file's symbols. Tree-sitter has a time limit
-// of its own, but cannot check it inside a grammar's scanner.
-type parser struct {
-	symbols  func(path string, src []byte) ([]syntax.Symbol, error)
-	deadline time.Duration
-}
-
-func (p *parser) parse(ctx context.Context, path string, text []byte) ([]syntax.Symbol, error) {
-	if syntax.Language(path) == "" {
-		return nil, nil
-	}
-	var symbols []syntax.Symbol
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		defer func() {
-			// One odd file must not make the whole workspace unusable.
-			if cause := recover(); cause != nil {
-				err = fmt.Errorf("parse %s: %v", path, cause)
-			}
-			done <- err
-		}()
-		symbols, err = p.symbols(path, text)
-	}()
-	select {
-	case err := <-done:
-		return symbols, err
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	case <-time.After(p.deadline):
-		return nil, fmt.Errorf("parse %s: not done after %s", path, p.deadline)
-	}
-}
-
-// workerCount is how many workers to use for work that could busy so many.
-func workerCount(useful int) int {
-	const most = 8 // each holds a shard in memory
-	return max(1, min(useful, runtime.GOMAXPROCS(0), most))
-}
-
-// inParallel runs workers that draw the numbers below count, in rising order,
-// until those run out, one of the workers fails or ctx ends.
-func inParallel(ctx context.Context, count, workers int, work func(next func() (int, bool)) error) error {
-	if count == 0 {
-		return ctx.Err()
-	}
-	group, running := errgroup.WithContext(ctx)
-	var drawn atomic.Int64
-	next := func() (int, bool) {
-		n := int(drawn.Add(1)) - 1
-		return n, n < count && running.Err() == nil
-	}
-	for range workers {
-		group.Go(func() error { return work(next) })
-	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	return ctx.Err()
 }

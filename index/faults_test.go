@@ -140,13 +140,16 @@ func TestPlantedLinksAreNotWrittenThrough(t *testing.T) {
 
 // hangingOn is a parser that never returns from one file.
 func hangingOn(t *testing.T, name string, deadline time.Duration, reached func()) *parser {
-	return &parser{deadline: deadline, symbols: func(path string, _ []byte) ([]syntax.Symbol, error) {
+	p := newParser()
+	p.deadline = deadline
+	p.symbols = func(path string, _ []byte) ([]syntax.Symbol, error) {
 		if path == name {
 			reached()
 			<-t.Context().Done()
 		}
 		return []syntax.Symbol{{Name: path, Kind: "function", StartLine: 1, EndLine: 1, DocLine: 1}}, nil
-	}}
+	}
+	return p
 }
 
 func TestAParseThatNeverEndsLeavesPlainText(t *testing.T) {
