@@ -148,12 +148,11 @@ func (w *Workspace) writePatch(out *strings.Builder, before, after side) {
 func (w *Workspace) writeWideText(out *strings.Builder, before, after side) {
 	a, isTextA := View(before.content)
 	b, isTextB := View(after.content)
-	if hunks := ""; isTextA && isTextB && max(before.Size, after.Size) <= MaxReadSize {
-		if hunks = w.unified(a, b); hunks != "" {
-			fmt.Fprintf(out, "# %s is UTF-16; as text, the change is:\n", quoteName(after.path))
-		}
-		for line := range strings.Lines(hunks) {
-			out.WriteString("# " + line)
-		}
+	if !isTextA || !isTextB || bytes.Equal(a, b) || max(before.Size, after.Size) > MaxReadSize {
+		return
+	}
+	fmt.Fprintf(out, "# %s is UTF-16; as text, the change is:\n", quoteName(after.path))
+	for line := range strings.Lines(w.unified(a, b)) {
+		out.WriteString("# " + line)
 	}
 }

@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"cmp"
 	"context"
 	"io/fs"
 	"path"
@@ -202,50 +201,4 @@ func isWatched(e Entry) bool {
 		return e.Mode.IsDir() || name[0] != '.'
 	}
 	return true
-}
-
-// effect is a path that changed while a command ran.
-type effect struct {
-	path          string
-	before, after record // zero where there was nothing
-}
-
-// compare returns how the workspace differs from the snapshot. The snapshot
-// stays as it is until accept is called.
-func (s *snapshot) compare(afterCheck bool) (effects []effect, accept func(), err error) {
-	if s.tree[""] == nil { // the cache was removed, and nothing can be known
-		return nil, func() {}, nil
-	}
-	next, err := s.scan(context.Background(), scanOptions{afterCommand: true, afterCheck: afterCheck})
-	if err != nil {
-		return nil, nil, err
-	}
-	byPath := map[string]effect{}
-	for dir, l := range s.tree {
-		if next[dir] != l {
-			for _, r := range s.tree.watched(l) {
-				byPath[path.Clean(r.Path)] = effect{before: r}
-			}
-		}
-	}
-	for dir, l := range next {
-		if s.tree[dir] != l {
-			for _, r := range next.watched(l) {
-				byPath[path.Clean(r.Path)] = effect{before: byPath[path.Clean(r.Path)].before, after: r}
-			}
-		}
-	}
-	for name, f := range byPath {
-		sameStat := f.before.Entry == f.after.Entry && (f.before.Hash == "" || f.after.Hash == "")
-		if f.path = name; f.before.state() != f.after.state() && !sameStat && isOrdinary(name) {
-			effects = append(effects, f)
-		}
-	}
-	slices.SortFunc(effects, func(a, b effect) int { return cmp.Compare(a.path, b.path) })
-	return effects, func() { s.tree = next }, nil
-}
-
-// watched returns a listing's records without the folders that are skipped.
-func (t tree) watched(l *listing) []record {
-	return slices.DeleteFunc(slices.Clone(l.Records), func(r record) bool { return t[r.Path] != nil && t[r.Path].Skipped })
 }

@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -21,8 +20,6 @@ const commandFile = "command.json"
 const (
 	beatInterval = 25 * time.Millisecond
 	beatSlack    = 100 * time.Millisecond
-	// longCheck is how long a check must run for a save during it to be likely.
-	longCheck = time.Second
 )
 
 type command struct {
@@ -74,8 +71,12 @@ func (t *Tx) beforeCommand(ctx context.Context, by cause) (stop func(), err erro
 			return nil, err
 		}
 	}
+	last, isFromThisRun := t.snapshot.tree, t.snapshot.scanned
 	if err := t.snapshot.refresh(ctx); err != nil {
 		return nil, err
+	}
+	if isFromThisRun {
+		t.noteOtherWriters(differences(last, t.snapshot.tree))
 	}
 	return t.startBeat(command{By: by, Started: time.Now()})
 }
@@ -138,11 +139,14 @@ func (t *Tx) settleCommand(justEnded bool) error {
 			return err
 		}
 	}
-	effects, accept, err := t.snapshot.compare(c.By == byCheck)
+	if t.snapshot.tree[""] == nil { // the cache was removed, and nothing can be known
+		return t.folder.remove(commandFile)
+	}
+	next, err := t.snapshot.scan(context.Background(), scanOptions{afterCommand: true, afterCheck: c.By == byCheck})
 	if err != nil {
 		return err
 	}
-	entries, err := t.attribute(effects, c.By, info.ModTime().Sub(c.Started), ended)
+	entries, err := t.attribute(differences(t.snapshot.tree, next), c.By, info.ModTime().Sub(c.Started), ended)
 	if err == nil && len(entries) > 0 {
 		err = t.journal.announce(entries)
 	}
@@ -155,63 +159,7 @@ func (t *Tx) settleCommand(justEnded bool) error {
 	if len(entries) > 0 {
 		t.journal.confirm()
 	}
-	t.entries = append(t.entries, entries...)
-	accept()
+	// Only now may the snapshot move on: until here it is the record of what was.
+	t.entries, t.snapshot.tree = append(t.entries, entries...), next
 	return nil
-}
-
-// attribute backs up both sides of each effect and decides whose it was.
-func (t *Tx) attribute(effects []effect, by cause, lasted time.Duration, ended int64) ([]entry, error) {
-	var entries []entry
-	var hashes []string
-	records := map[string]record{}
-	for _, f := range effects {
-		e := entry{Path: rawName(f.path), By: by, Before: f.before.state(), After: f.after.state()}
-		switch late := f.after.ChangeTime > ended; {
-		case late && !e.Before.hasContent():
-			continue
-		case late, by == byCheck && lasted >= longCheck && t.snapshot.looksSaved(f):
-			e.By = bySave
-		}
-		for _, r := range []record{f.before, f.after} {
-			if r.state().Kind == kindFile {
-				t.stamps.saw(f.path, r.Size, time.Unix(0, r.ModTime))
-			}
-			records[r.Hash], hashes = r, append(hashes, r.Hash)
-		}
-		entries = append(entries, e)
-	}
-	return entries, t.backups.save(hashes, func(hash string) ([]byte, error) { return t.snapshot.content(records[hash]) })
-}
-
-// looksSaved reports whether an effect is more like a person's save than a
-// program's write. People write text; they seldom empty a file, replace
-// nearly all of it, or change nothing but its spacing.
-func (s *snapshot) looksSaved(f effect) bool {
-	text := func(r record) []byte {
-		if r.state().Kind != kindFile || r.Hash == "" || r.Size > MaxReadSize {
-			return nil
-		}
-		content, _ := s.content(r) // a damaged copy fails the backup that follows
-		view, _ := View(content)
-		return view
-	}
-	before, after := text(f.before), text(f.after)
-	squeeze := func(text []byte) []byte { return bytes.Join(bytes.Fields(text), nil) }
-	if len(squeeze(after)) == 0 || bytes.Equal(squeeze(before), squeeze(after)) {
-		return false
-	}
-	remaining := map[string]bool{}
-	for line := range bytes.Lines(after) {
-		remaining[string(bytes.TrimSpace(line))] = true
-	}
-	lines, left := 0, 0
-	for line := range bytes.Lines(before) {
-		if line = bytes.TrimSpace(line); len(line) > 0 {
-			if lines++; remaining[string(line)] {
-				left++
-			}
-		}
-	}
-	return lines < 4 || left*4 >= lines
 }

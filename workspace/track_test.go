@@ -116,6 +116,34 @@ func TestALongCheckTellsSavesFromDamage(t *testing.T) {
 	p.wantKept(tx.Kept(), "program", "\x7fELF\x00")
 }
 
+func TestFilesWithAnotherWriterStayInPlace(t *testing.T) {
+	p := newProject(t, "log", "1\n", "live.db", "\x001", "notes", "1\n", "edited", "1\n", "victim", "1\n")
+	tx := p.start()
+	noError(t, tx.TrackCheck(t.Context(), func() error { return nil }))
+	p.save("log", "1\n2\n", "live.db", "\x002", "notes", "1\n2\n", "victim", "2\n")
+	noError(t, tx.Apply(p.edit("edited", "1", "2")))
+	noError(t, tx.TrackCheck(t.Context(), p.shell(`echo 3 >>log; printf 3 >>live.db; echo 3 >>notes; echo 3 >>edited`)))
+	noError(t, tx.Track(t.Context(), p.shell("echo 4 >>log; echo junk >victim")))
+	wantFiles(t, tx, "edited", "victim")
+	noError(t, tx.Rollback())
+	for path, content := range map[string]string{"log": "1\n2\n3\n4\n", "live.db": "\x0023", "notes": "1\n2\n3\n", "edited": "1\n", "victim": "2\n"} {
+		p.want(path, content)
+	}
+}
+
+func TestDarnsOwnLogIsNotRolledBack(t *testing.T) {
+	p := newProject(t)
+	log, err := os.Create(p.abs("out.log"))
+	noError(t, err)
+	defer log.Close()
+	defer func(stderr *os.File) { os.Stderr = stderr }(os.Stderr)
+	os.Stderr = log
+	tx := p.start()
+	noError(t, tx.Track(t.Context(), func() error { _, err := log.WriteString("progress\n"); return err }))
+	noError(t, tx.Rollback())
+	p.want("out.log", "progress\n")
+}
+
 func TestCachesAreNoPartOfARun(t *testing.T) {
 	p := newProject(t, "pom.xml", "", "build/source.go", "mine\n", "node_modules/x/i.js", "", "env/pyvenv.cfg", "", "env/lib/a", "", ".venv/pyvenv.cfg", "")
 	tx := p.start()

@@ -35,10 +35,11 @@ type Tx struct {
 	noted   map[KeptFile]bool // the set of run.Kept
 
 	entries  []entry
-	floor    int       // entries before it have been rolled back
-	stuck    error     // why the last attempt to put files back failed
-	snapshot *snapshot // loaded by the first command
-	newMode  fs.FileMode
+	floor    int             // entries before it have been rolled back
+	stuck    error           // why the last attempt to put files back failed
+	snapshot *snapshot       // loaded by the first command
+	shared   map[string]bool // files that someone else writes too
+	newMode  fs.FileMode     // 0777 less the umask
 }
 
 // Mark is a state of the run that Revert can return to.
@@ -71,7 +72,7 @@ func (w *Workspace) begin(lock *flock.Flock, run Run) (*Tx, error) {
 
 // openTx opens a new run or a killed one. It takes over the lock.
 func (w *Workspace) openTx(lock *flock.Flock, run Run) (t *Tx, err error) {
-	t = &Tx{w: w, lock: lock, run: run, stamps: stamps{}, noted: map[KeptFile]bool{}}
+	t = &Tx{w: w, lock: lock, run: run, stamps: stamps{}, noted: map[KeptFile]bool{}, shared: map[string]bool{}}
 	for _, kept := range run.Kept {
 		t.noted[kept] = true
 	}

@@ -116,7 +116,7 @@ func (c collector) addFile(file string) {
 
 // readings returns the values that programs may take a written one for.
 func readings(written string) []string {
-	if written == "" || !strings.Contains("\"'`", written[:1]) {
+	if written == "" || !strings.ContainsAny(written[:1], "\"'`") {
 		value, _, _ := strings.Cut(written, " #")
 		return []string{strings.TrimSpace(value)}
 	}
