@@ -26,17 +26,26 @@ type Process struct {
 
 // program is what to execute. Its fields are exported for the trip to a helper.
 type program struct {
-	Path string
-	Args []string
-	Dir  string
-	Env  []string
+	Path   string
+	Args   []string
+	Dir    string
+	Env    []string
+	Memory int64 // bytes that it and its children may hold; zero means no limit
+}
+
+// report is how a program's start went, or how the program ended.
+type report struct {
+	Error      string
+	Unconfined bool // the error lies in setting up the sandbox
+	Exit       int
+	Note       string // why darn ended it, for its output
 }
 
 // child is a started program together with all that it starts.
 type child interface {
 	stop()
 	// wait returns once the program has ended and what it left behind is killed.
-	wait() (exit int, err error)
+	wait() (report, error)
 }
 
 // streams are a program's stdin, stdout and stderr.
@@ -48,6 +57,7 @@ type job struct {
 	timeout time.Duration
 	onLine  func(string)
 	pipes   bool
+	explain func() string // gives a failure its Result.Blocked
 }
 
 // Output returns what the process has printed so far, bounded like Result.Output.
@@ -103,6 +113,9 @@ func launch(ctx context.Context, j job) (*Process, error) {
 		defer close(p.done)
 		p.watch(ctx, j.timeout, ours[2])
 		p.result.Duration = time.Since(began)
+		if j.explain != nil && p.err == nil && (p.result.Exit != 0 || p.result.TimedOut) {
+			p.result.Blocked = j.explain()
+		}
 	}()
 	return p, nil
 }
@@ -120,17 +133,18 @@ func (p *Process) watch(ctx context.Context, timeout time.Duration, printed *os.
 	go func() {
 		defer close(drained)
 		_, _ = io.Copy(&p.output, printed)
-		p.output.flush()
 	}()
 
-	p.result.Exit, p.err = p.child.wait()
+	ended, err := p.child.wait()
 	cutShort := !disarm()
 	// Where a process can escape its group, it may hold the pipe open for ever.
 	_ = printed.SetReadDeadline(time.Now().Add(stopGrace))
 	<-drained
 	_ = printed.Close()
 
-	p.result.Output = p.output.String()
+	_, _ = p.output.Write([]byte(ended.Note))
+	p.output.flush()
+	p.result.Exit, p.result.Output, p.err = ended.Exit, p.output.String(), err
 	if cutShort {
 		p.err = ctx.Err()
 		p.result.TimedOut = p.err == nil

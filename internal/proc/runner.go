@@ -8,11 +8,14 @@
 package proc
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 )
@@ -63,7 +66,11 @@ type Runner struct {
 
 	mu      sync.Mutex
 	scratch string
+	sandbox *sandbox
 }
+
+// tempName is the part of the session's scratch folder that commands get.
+const tempName = "tmp"
 
 // New returns a Runner. It starts nothing until the first command.
 func New(p Policy) *Runner {
@@ -75,10 +82,8 @@ func New(p Policy) *Runner {
 // Run runs a command to its end. A failing command is a Result; an error means
 // that there is no verdict.
 func (r *Runner) Run(ctx context.Context, c Command) (Result, error) {
-	if c.Timeout == 0 {
-		c.Timeout = r.policy.Timeout
-	}
-	p, err := r.Start(ctx, c)
+	c.Timeout = cmp.Or(c.Timeout, r.policy.Timeout)
+	p, err := r.start(ctx, c, false)
 	if err != nil {
 		return Result{}, err
 	}
@@ -86,17 +91,57 @@ func (r *Runner) Run(ctx context.Context, c Command) (Result, error) {
 }
 
 // Start runs a command in the background until it ends, is stopped, ctx is
-// done or the Runner is closed.
+// done or the Runner is closed. Meanwhile the ports that it listens on can be
+// reached on the host's loopback.
 func (r *Runner) Start(ctx context.Context, c Command) (*Process, error) {
-	temp, err := r.TempDir()
+	return r.start(ctx, c, true)
+}
+
+// TempDir returns the session's temporary folder, which has the same path
+// inside and outside the sandbox. Close removes it.
+func (r *Runner) TempDir() (string, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.tempDir()
+}
+
+// Close stops the session's processes and removes its temporary files.
+func (r *Runner) Close() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.close()
+	r.active.Wait()
+	if r.sandbox != nil {
+		r.sandbox.close()
+		r.sandbox = nil
+	}
+	return removeAll(r.scratch)
+}
+
+func (r *Runner) start(ctx context.Context, c Command, background bool) (*Process, error) {
+	if err := Refuse(c.Line, r.policy.Root); err != nil {
+		return nil, err
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	temp, err := r.tempDir()
 	if err != nil {
 		return nil, err
 	}
-	env := append(append(os.Environ(), "TMPDIR="+temp), c.Env...)
-	p, err := launch(ctx, job{
-		program: shellProgram(c.Line, r.policy.Root, env),
-		spawn:   spawnHost, timeout: c.Timeout, onLine: c.OnLine,
-	})
+	root, err := filepath.Abs(r.policy.Root)
+	if err != nil {
+		return nil, err
+	}
+	env, withheld := inherited(!r.policy.Off)
+	env = slices.Concat(env, []string{"TMPDIR=" + temp, "PWD=" + root}, c.Env)
+	j := job{program: shellProgram(c.Line, root, env), spawn: spawnHost, timeout: c.Timeout, onLine: c.OnLine}
+	j.program.Memory = memoryLimit()
+	if !r.policy.Off {
+		if err := r.confine(&j, withheld, background); err != nil {
+			return nil, err
+		}
+	}
+	p, err := launch(ctx, j)
 	if err != nil {
 		return nil, err
 	}
@@ -110,28 +155,58 @@ func (r *Runner) Start(ctx context.Context, c Command) (*Process, error) {
 	return p, nil
 }
 
-// TempDir returns the session's temporary folder, which has the same path
-// inside and outside the sandbox. Close removes it.
-func (r *Runner) TempDir() (string, error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
+// confine makes a job run in the sandbox, and explain a failure that the sandbox caused.
+func (r *Runner) confine(j *job, withheld []string, background bool) error {
+	if r.sandbox == nil {
+		v, err := newView(r.policy, r.scratch)
+		if err != nil {
+			return err
+		}
+		if r.sandbox, err = newSandbox(r.policy, v); err != nil {
+			return err
+		}
+	}
+	box, onLine := r.sandbox, j.onLine
+	seen := &clues{view: box.view, withheld: withheld}
+	denied := box.watchNetwork()
+	j.spawn = func(p program, stdio streams) (child, error) { return box.spawn(p, stdio, background) }
+	j.onLine = func(line string) {
+		seen.read(line)
+		if onLine != nil {
+			onLine(line)
+		}
+	}
+	j.explain = func() string { return seen.explain(denied()) }
+	return nil
+}
+
+func (r *Runner) tempDir() (string, error) {
 	if r.closed.Err() != nil {
 		return "", errClosed
 	}
 	if r.scratch == "" {
 		dir, err := os.MkdirTemp("", "darn-")
+		if err == nil {
+			r.scratch, err = realPath(dir)
+		}
 		if err != nil {
 			return "", fmt.Errorf("make a temporary folder: %w; check TMPDIR", err)
 		}
-		r.scratch = dir
 	}
-	temp := filepath.Join(r.scratch, "tmp")
+	temp := filepath.Join(r.scratch, tempName)
 	return temp, os.MkdirAll(temp, 0o700)
 }
 
-// Close stops the session's processes and removes its temporary files.
-func (r *Runner) Close() error {
-	r.close()
-	r.active.Wait()
-	return os.RemoveAll(r.scratch)
+// removeAll also removes read-only folders, such as Go's module cache has.
+func removeAll(dir string) error {
+	if os.RemoveAll(dir) == nil {
+		return nil
+	}
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700)
+		}
+		return nil
+	})
+	return os.RemoveAll(dir)
 }

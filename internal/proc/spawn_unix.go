@@ -10,6 +10,8 @@ import (
 	"os"
 	"os/exec"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
 // supervised is darn's end of the line to a supervisor. Hanging up is the one
@@ -30,6 +32,7 @@ func spawnHost(p program, stdio streams) (child, error) {
 		return nil, err
 	}
 	cmd := helperCommand(supervisorName, far)
+	cmd.Dir = "" // a relative program or folder is relative to darn's own
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdio[0], stdio[1], stdio[2]
 	err = cmd.Start()
 	_ = far.Close()
@@ -51,6 +54,9 @@ func instruct(line *net.UnixConn, o order) (child, error) {
 	}
 	if err != nil {
 		_ = line.Close()
+		if started.Unconfined {
+			return nil, fmt.Errorf("%w: %w", ErrCannotConfine, err)
+		}
 		return nil, fmt.Errorf("start %s: %w", o.Program.Args[0], err)
 	}
 	return s, nil
@@ -58,20 +64,20 @@ func instruct(line *net.UnixConn, o order) (child, error) {
 
 func (s *supervised) stop() { _ = s.line.CloseWrite() }
 
-func (s *supervised) wait() (int, error) {
+func (s *supervised) wait() (report, error) {
 	defer func() { _ = s.line.Close() }()
 	var ended report
 	if err := s.reports.Decode(&ended); err != nil {
-		return -1, fmt.Errorf("the command's supervisor was killed: %w", err)
+		return report{Exit: -1}, fmt.Errorf("the command's supervisor was killed: %w", err)
 	}
-	return ended.Exit, nil
+	return ended, nil
 }
 
 // helperCommand re-executes this binary as a helper. Its own session keeps it
 // from the terminal, and its empty environment gives nothing away.
 func helperCommand(name string, line *os.File) *exec.Cmd {
 	return &exec.Cmd{
-		Path: executable(), Args: []string{name}, Env: []string{"GOMAXPROCS=1"},
+		Path: executable(), Dir: "/", Args: []string{name}, Env: []string{"GOMAXPROCS=1"},
 		ExtraFiles: []*os.File{line}, SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 	}
 }
@@ -111,3 +117,5 @@ func unixConn(f *os.File) (*net.UnixConn, error) {
 	}
 	return unixConn, nil
 }
+
+func canWrite(path string) bool { return unix.Access(path, unix.W_OK) == nil }

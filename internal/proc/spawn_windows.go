@@ -64,10 +64,12 @@ func (j *jobbed) stop() {
 	_ = j.cmd.Process.Kill() // gives a failing exit status, which closing the job does not
 }
 
-func (j *jobbed) wait() (int, error) {
+func (j *jobbed) wait() (report, error) {
 	defer j.closeJob()
 	if err := j.cmd.Wait(); j.cmd.ProcessState == nil {
-		return -1, err
+		return report{Exit: -1}, err
 	}
-	return j.cmd.ProcessState.ExitCode(), nil
+	return report{Exit: j.cmd.ProcessState.ExitCode()}, nil
 }
+
+func memoryLimit() int64 { return 0 }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"strconv"
 	"syscall"
 	"time"
 )
@@ -17,16 +18,8 @@ const (
 	lineDescriptor = 3 // a helper's connection to darn
 )
 
-// order is what darn asks of a supervisor.
-type order struct {
-	Program program
-}
-
-// report is sent twice: when the program has started, and when it has ended.
-type report struct {
-	Error string
-	Exit  int
-}
+// setupError is a failure to confine, as against one to start the program.
+type setupError struct{ error }
 
 // init turns the process into a helper when it was started as one.
 func init() {
@@ -37,10 +30,10 @@ func init() {
 }
 
 // supervise runs one program, and ends all that it started once it has ended
-// or darn has hung up.
+// or darn has hung up. It reports twice: at the start and at the end.
 func supervise() {
 	line := os.NewFile(lineDescriptor, "line")
-	syscall.CloseOnExec(lineDescriptor)
+	withholdDescriptors()
 	// Caught, not ignored: the program would inherit an ignored signal.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP, syscall.SIGQUIT)
 	var o order
@@ -50,7 +43,7 @@ func supervise() {
 	reports := gob.NewEncoder(line)
 	pid, err := startProgram(o)
 	if err != nil {
-		_ = reports.Encode(report{Error: err.Error()})
+		_ = reports.Encode(report{Error: err.Error(), Unconfined: errors.As(err, new(setupError))})
 		return
 	}
 	// Only the program holds its streams now, so their readers see them end with it.
@@ -63,9 +56,22 @@ func supervise() {
 		time.Sleep(stopGrace)
 		signalFamily(pid, syscall.SIGKILL)
 	}()
+	note := watchMemory(o.Program.Memory)
 	exit := waitFor(pid)
 	killFamily(pid)
-	_ = reports.Encode(report{Exit: exit})
+	_ = reports.Encode(report{Exit: exit, Note: note()})
+}
+
+// withholdDescriptors keeps from the program the line to darn, and any file
+// that darn's own parent left open, which would be a way out of the sandbox.
+func withholdDescriptors() {
+	open, _ := os.ReadDir("/dev/fd")
+	for _, entry := range open {
+		if fd, _ := strconv.Atoi(entry.Name()); fd > lineDescriptor {
+			syscall.CloseOnExec(fd)
+		}
+	}
+	syscall.CloseOnExec(lineDescriptor)
 }
 
 // forkExec starts a program in a session of its own, with no controlling terminal.
