@@ -26,7 +26,7 @@ func Quote(words ...string) string {
 // pattern. What an approval of those words covers is then all that runs.
 func Simple(line string) (argv []string, ok bool) {
 	// Shells differ from the parser, and from each other, on these.
-	if strings.ContainsAny(line, "\x00\r") || strings.Contains(line, "\\\n") {
+	if strings.ContainsAny(line, "\x00\r") || strings.Contains(line+"\n", "\\\n") {
 		return nil, false
 	}
 	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
