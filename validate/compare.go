@@ -45,8 +45,8 @@ func Compare(before, after Result) Delta {
 	passedNow := set(after.Passed)
 	judged := after.Status == Passed || after.Status == Failed && !slices.ContainsFunc(after.Failures, Failure.unread)
 	// With no names to go by, a test that no longer fails has passed only if as many ran as before.
-	passedUnnamed := judged && !after.Incomplete && (after.Ran == 0 || !after.namesEveryTest()) &&
-		(after.Partial || after.Ran >= before.Ran)
+	passedUnnamed := judged && !after.Incomplete &&
+		(after.Ran == 0 || !after.namesEveryTest() && (after.Partial || after.Ran >= before.Ran))
 	for _, f := range before.Failures {
 		key := f.key()
 		if len(waiting[key]) == 0 {
@@ -57,7 +57,7 @@ func Compare(before, after Result) Delta {
 			d.Fixed = append(d.Fixed, f)
 		}
 	}
-	if !after.Partial {
+	if !after.Partial && (after.Ran > 0 || !passedUnnamed) {
 		d.Lost = lost(before, after, d.Fixed)
 	}
 	return d

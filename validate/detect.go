@@ -172,7 +172,6 @@ func (p *project) check(r recipe) (Check, bool) {
 		}
 		command = proc.Quote(program) + rest
 	}
-	command = strings.Replace(command, "npm run test", "npm test", 1)
 	if p.dir != "." {
 		dir := p.dir
 		if strings.HasPrefix(dir, "-") {

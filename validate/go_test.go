@@ -58,6 +58,9 @@ func TestGoIsReadNarrowedAndCompared(t *testing.T) {
 	}
 	before := f.test("", Failed)
 	equal(t, sorted(before.Passed), "svc/calc::TestAdd/zero, svc/calc::TestNoisy")
+	suspects := f.suspects(before)
+	equal(t, suspects[0], Suspect{"svc/calc/calc.go", 7, 1})
+	equal(t, suspects[1].Score < 1, true)
 
 	f.write(strings.Replace(goCalc, "a - b", "a + b", 1))
 	only := f.test("", Passed, Options{Only: before.Failures})

@@ -3,6 +3,7 @@ package validate
 import (
 	"context"
 	"crypto/rand"
+	_ "embed"
 	"fmt"
 	"io"
 	"os"
@@ -13,6 +14,9 @@ import (
 
 	"darn/internal/proc"
 )
+
+//go:embed listing.gradle
+var gradleListing []byte
 
 // A job is one command to run for a check: the check's own, or a variant of it
 // that runs fewer tests or measures coverage.
@@ -35,6 +39,12 @@ func (c *Checker) execute(ctx context.Context, s *scratch, check Check, j job) (
 	env = append(env, "GOFLAGS="+goFlags(check, j))
 	if check.detected() {
 		env = append(env, c.detectedEnv(s, check)...)
+	}
+	if check.detected() && strings.Contains(check.Command, "--console=plain") {
+		if err := s.temp.WriteFile(path.Join(s.name, "listing.gradle"), gradleListing, 0o600); err != nil {
+			return proc.Result{}, fmt.Errorf("prepare Gradle: %w; check that TMPDIR has space", err)
+		}
+		j.line += " --init-script " + proc.Quote(s.path("listing.gradle"))
 	}
 	c.bytecode.dropStale(s.temp, c.ws.Root())
 	defer c.bytecode.remember(s.temp, c.ws.Root())

@@ -27,6 +27,11 @@ func (c *Checker) narrowed(check Check, only []Failure) (job, bool) {
 		return job{line: c.keepHook(check.Command), plan: pythonPlan{Only: tests}}, true
 	case golang:
 		return narrowGo(check.Command, tests), true
+	case node:
+		run, ok := c.nodeRun(check.Command)
+		if ok {
+			return run.job(tests), true
+		}
 	case rust:
 		return narrowCargo(check.Command, tests)
 	}

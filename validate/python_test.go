@@ -116,11 +116,11 @@ func TestUnittest(t *testing.T) {
 func TestEarlyExitIsNoPass(t *testing.T) {
 	need(t, "pytest")
 	f := newFixture(t, pythonCalc+unittestTests+"unittest.main() if __name__ == '__main__' else None\n")
-	baseline := f.test("python3 test_calc.py", Failed)
+	f.test("python3 test_calc.py", Failed)
 	f.write("-- calc.py --\nimport os\nos._exit(0)\n")
 	holds(t, f.test(pytest, Failed).Failures[0].Message, "before its tests were done")
 	f.test("python3 -m unittest", Failed)
-	f.test("python3 test_calc.py", Failed, Options{Baseline: &baseline})
+	f.test("python3 test_calc.py", Failed)
 	f.write("-- calc.py --\nimport sys\nsys.exit(0)\n-- conftest.py --\nimport calc\n")
 	f.test(pytest, Failed)
 	f.write("-- calc.py --\ndef add(a, b):\n    import pytest\n    pytest.exit('done', returncode=0)\n")
@@ -151,8 +151,8 @@ func TestMissingModules(t *testing.T) {
 	baseline := f.test(pytest, Failed) // the task may be to write it
 	equal(t, baseline.Failures[0].Missing, "not_here")
 	f.write("-- requirements.txt --\nnot-here>=2\n")
-	holds(t, f.test(pytest, Broken).Advice, "not_here cannot be imported")
-	f.test(pytest, Failed, Options{Baseline: &baseline})
+	holds(t, f.test(pytest+"q", Broken).Advice, "not_here cannot be imported")
+	f.test(pytest, Failed) // it ran before, so a change is to blame
 	holds(t, f.test("python3 -S -m pytest", Broken).Advice, "pytest is not installed")
 }
 

@@ -56,11 +56,10 @@ func (s *setupSigns) line(text string) {
 }
 
 // blameSetup turns a failed result into a broken one where no edit could mend it.
-func blameSetup(r *Result, ended proc.Result, output *transcript, baseline *Result) {
-	ranBefore := baseline != nil && baseline.Status != Broken
+func blameSetup(r *Result, ended proc.Result, output *transcript, ranBefore bool) {
 	unexplained := !slices.ContainsFunc(r.Failures, func(f Failure) bool { return !f.Unread })
 	signs := output.setup
-	orSet := fmt.Sprintf(", or set %s", r.Kind.setting())
+	orSet := r.orSet()
 	switch {
 	case signs.known != nil && (signs.known.Dependency || unexplained):
 		r.Advice = signs.known.Advice + orSet
@@ -84,6 +83,14 @@ func blameSetup(r *Result, ended proc.Result, output *transcript, baseline *Resu
 	r.Advice = output.files.tidy(r.Advice)
 }
 
+// orSet ends a piece of advice with the setting that replaces the command, if there is one.
+func (c Check) orSet() string {
+	if !slices.Contains(kinds(), c.Kind) {
+		return ""
+	}
+	return ", or set " + c.Kind.setting()
+}
+
 // blameModules calls a run broken if nothing passed and all that failed was the
 // import of dependencies. A module that the project does not declare may be one
 // that the task is to write, so it is an ordinary failure.
@@ -100,8 +107,8 @@ func blameModules(r *Result, files *locator, ranBefore bool) {
 	if len(modules) == 0 {
 		return
 	}
-	r.Advice = fmt.Sprintf("%s cannot be imported; install the project's dependencies, or set %s",
-		strings.Join(modules[:min(len(modules), 5)], ", "), r.Kind.setting())
+	r.Advice = fmt.Sprintf("%s cannot be imported; install the project's dependencies%s",
+		strings.Join(modules[:min(len(modules), 5)], ", "), r.orSet())
 	if !others && !ranBefore {
 		r.Status = Broken
 	}

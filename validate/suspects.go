@@ -3,10 +3,10 @@ package validate
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"io"
+	"errors"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"darn/workspace"
@@ -16,7 +16,7 @@ import (
 const (
 	traceBudget      = 20 * time.Second        // in all
 	passingBudget    = 2 * time.Second         // for the passing tests together
-	failingTestLimit = 1500 * time.Millisecond // for one Python test
+	failingTestLimit = 1500 * time.Millisecond // for one test
 	passingTestLimit = 150 * time.Millisecond
 	maxTraced        = 10 // failing tests
 	maxSuspects      = 2000
@@ -57,13 +57,20 @@ func (c *Checker) Suspects(ctx context.Context, result Result) ([]Suspect, error
 	bounded, cancel := context.WithTimeout(ctx, traceBudget)
 	defer cancel()
 
-	t := &tracing{c, scratch, newLocator(context.WithoutCancel(ctx), c.ws, result.Command), result, spread(failing, maxTraced)}
+	t := &tracing{
+		Checker: c, scratch: scratch, result: result, failing: spread(failing, maxTraced),
+		files: newLocator(context.WithoutCancel(ctx), c.ws, result.Command), // needed after the deadline too
+	}
 	var spectra []spectrum
 	switch ecosystemOf(result.Check, failing) {
 	case python:
 		spectra, err = t.python(bounded)
+	case golang:
+		spectra, err = t.golang(bounded)
+	case node:
+		spectra, err = t.node(bounded)
 	}
-	if err != nil && bounded.Err() != context.DeadlineExceeded {
+	if err != nil && !errors.Is(bounded.Err(), context.DeadlineExceeded) {
 		return nil, err
 	}
 	return rank(spectra), nil
@@ -76,6 +83,7 @@ type tracing struct {
 	files   *locator
 	result  Result
 	failing []Failure
+	runs    int
 }
 
 // spread picks evenly from a list, since neighbouring failures are much alike.
@@ -133,51 +141,25 @@ func (t *tracing) sourceFile(named string) string {
 	return ""
 }
 
-// tracePlan is the Python tracer's part of plan.json. Times are in seconds.
-type tracePlan struct {
-	Failing      []string `json:"failing"`
-	Ignore       []string `json:"ignore"`   // failing tests beyond maxTraced
-	Deadline     float64  `json:"deadline"` // since 1970
-	FailingTest  float64  `json:"failing_test"`
-	PassingTest  float64  `json:"passing_test"`
-	PassingTests float64  `json:"passing_tests"`
+// nearest returns the tests whose names begin most like a failing one's.
+func nearest(tests, failing []string, limit int) []string {
+	shared := map[string]int{}
+	for _, test := range tests {
+		for _, other := range failing {
+			n := 0
+			for n < min(len(test), len(other)) && test[n] == other[n] {
+				n++
+			}
+			shared[test] = max(shared[test], n)
+		}
+	}
+	tests = slices.Clone(tests)
+	slices.SortStableFunc(tests, func(a, b string) int { return shared[b] - shared[a] })
+	return tests[:min(len(tests), limit)]
 }
 
-// python traces all the tests in one run of the check's own command.
-func (t *tracing) python(ctx context.Context) ([]spectrum, error) {
-	deadline, _ := ctx.Deadline()
-	plan := &tracePlan{
-		Deadline:    float64(deadline.UnixMilli()) / 1000,
-		FailingTest: failingTestLimit.Seconds(), PassingTest: passingTestLimit.Seconds(), PassingTests: passingBudget.Seconds(),
-	}
-	for _, f := range t.failing {
-		plan.Failing = append(plan.Failing, f.Test)
-	}
-	for _, f := range t.result.Failures {
-		plan.Ignore = append(plan.Ignore, f.Test)
-	}
-	_, err := t.execute(ctx, t.scratch, t.result.Check, job{line: t.keepHook(t.result.Command), plan: pythonPlan{Trace: plan}})
-
-	var spectra []spectrum
-	t.scratch.read("coverage.jsonl", func(r io.Reader) {
-		for decoder := json.NewDecoder(r); ; {
-			var test struct {
-				Failed bool
-				Lines  map[string][][2]int // line and age
-			}
-			if decoder.Decode(&test) != nil {
-				return // the end, or a line that the deadline cut short
-			}
-			s := spectrum{test.Failed, map[Location]int{}}
-			for named, hits := range test.Lines {
-				if file := t.sourceFile(named); file != "" {
-					for _, hit := range hits {
-						s.lines[Location{file, hit[0]}] = max(hit[1], 0)
-					}
-				}
-			}
-			spectra = append(spectra, s)
-		}
-	})
-	return spectra, err
+// isStatement reports whether a line of Go or JavaScript holds more than brackets or a comment.
+func isStatement(line string) bool {
+	line = strings.Trim(line, " \t\r\n{}()[];,")
+	return line != "" && !hasPrefix(line, "//", "/*", "* ")
 }

@@ -91,10 +91,6 @@ type Options struct {
 	// Only asks for just these failures' tests. Where the runner or the command
 	// does not allow that, everything runs; Result.Partial tells which.
 	Only []Failure
-	// Baseline is the check's result from before the change. With it, a missing
-	// module that the change began to import is a failure, not a broken set-up,
-	// and a run that falls silent where it used to run tests does not pass.
-	Baseline *Result
 }
 
 // Runner is all that validate needs from proc.
@@ -110,14 +106,25 @@ type Checker struct {
 
 	mu       sync.Mutex
 	bytecode bytecodeCache
+	history  map[Check]history
+}
+
+// history is what a check's earlier runs proved possible.
+type history struct {
+	worked   bool // it gave a verdict, so the set-up is whole
+	ranTests bool
 }
 
 // New returns a Checker. It starts and writes nothing until the first run.
 func New(ws *workspace.Workspace, r Runner) *Checker {
-	return &Checker{ws: ws, runner: r, bytecode: bytecodeCache{}}
+	return &Checker{ws: ws, runner: r, bytecode: bytecodeCache{}, history: map[Check]history{}}
 }
 
 // Run runs a check. A failing check is a Result; an error means that there is no verdict.
+//
+// Run a check before the first change. From then on, a dependency that goes
+// missing counts as the change's fault, so the check is Failed and not Broken;
+// and a run that falls silent where it used to run tests does not pass.
 func (c *Checker) Run(ctx context.Context, check Check, options Options) (Result, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -147,7 +154,9 @@ func (c *Checker) run(ctx context.Context, check Check, j job, options Options) 
 	}
 	hooked := scratch.read("records.jsonl", output.parser.Records)
 
-	result := judge(check, ended, output, options.Baseline)
+	past := c.history[check]
+	result := judge(check, ended, output, past)
+	c.history[check] = history{past.worked || result.Status != Broken, past.ranTests || result.Ran > 0}
 	result.Partial = j.narrow || hooked && len(j.plan.Only) > 0
 	return result, nil
 }

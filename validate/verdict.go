@@ -2,6 +2,7 @@ package validate
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -11,7 +12,7 @@ import (
 
 // judge decides what a run means. The exit status alone is not enough: a pipe
 // or "|| true" hides a failure, and code under test can exit with 0 by itself.
-func judge(check Check, ended proc.Result, output *transcript, baseline *Result) Result {
+func judge(check Check, ended proc.Result, output *transcript, past history) Result {
 	found := output.parser.Finish()
 	r := Result{Check: check, Exit: ended.Exit, Duration: ended.Duration, Incomplete: found.Incomplete || found.Unfinished}
 	failed := ended.Exit != 0 || check.Kind == Test && (found.Failed || len(found.Problems) > 0)
@@ -20,8 +21,8 @@ func judge(check Check, ended proc.Result, output *transcript, baseline *Result)
 	}
 	r.Passed, r.Ran = passedTests(output.files, found, r.Failures)
 
-	noneRan := check.Kind == Test && found.Runner && r.Ran == 0
-	fellSilent := check.Kind == Test && !found.Runner && baseline != nil && baseline.Ran > 0
+	noneRan := check.Kind == Test && found.Runner && !found.Uncounted && r.Ran == 0
+	fellSilent := check.Kind == Test && !found.Runner && past.ranTests && startsRunner(check.Command)
 	switch {
 	case ended.TimedOut:
 		r.Status, r.Incomplete = TimedOut, true
@@ -40,11 +41,18 @@ func judge(check Check, ended proc.Result, output *transcript, baseline *Result)
 		r.Status = Passed
 	}
 	if r.Status == Failed || r.Status == TimedOut {
-		r.Incomplete = r.Incomplete || r.Ran == 0 && check.Kind == Test
-		blameSetup(&r, ended, output, baseline)
+		r.Incomplete = r.Incomplete || check.Kind == Test && len(r.tests()) == 0 && r.Ran == 0
+		blameSetup(&r, ended, output, past.worked)
 	}
 	r.Output = output.text(r.Failures)
 	return r
+}
+
+// startsRunner reports whether a command plainly starts a runner that always
+// reports. A script of the project's may well be silent when all is well.
+func startsRunner(command string) bool {
+	plain, ok := parseCall(command)
+	return ok && hasPrefix(path.Base(plain.words[0]), "python", "pytest", "node", "npm", "npx", "pnpm", "yarn", "jest", "vitest", "mocha", "cargo")
 }
 
 // noTestsExits lists how runners end when they find nothing: most with 0,
@@ -95,6 +103,9 @@ func passedTests(files *locator, found diagnostic.Findings, failures []Failure) 
 			seen[test] = true
 			passed = append(passed, test)
 		}
+	}
+	if found.Uncounted {
+		return passed, 0
 	}
 	return passed, max(found.Ran, len(seen))
 }

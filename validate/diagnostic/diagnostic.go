@@ -27,7 +27,8 @@ type Findings struct {
 	Passed   []string
 	Ran      int // tests that passed or failed, named or not
 
-	Runner      bool // a test runner spoke, so Ran can be trusted
+	Runner      bool // a test runner spoke
+	Uncounted   bool // but it keeps quiet about passing tests
 	Failed      bool // it said that the run failed
 	Incomplete  bool // some tests never got their turn
 	Unfinished  bool // it began and never reached its summary
@@ -68,7 +69,8 @@ func NewParser(options Options) *Parser {
 		goTest: goTest,
 		python: []format{&pytest{}, &unittest{}},
 		formats: []format{
-			goTest, &traceback{}, &located{},
+			goTest, &nodeTest{listed: map[string][]int{}}, &jest{}, &vitest{}, &mocha{}, &cargo{}, &java{},
+			&traceback{}, &uncaught{}, &located{},
 		},
 	}
 }
@@ -81,6 +83,9 @@ func (p *Parser) Line(text string) (routine bool) {
 	}
 	if len(text) > maxLine {
 		text = strings.ToValidUTF8(text[:maxLine], "")
+	}
+	if p.goTest.underWay() { // what a Go test prints is no other runner's report
+		return p.goTest.line(text)
 	}
 	for _, formats := range [][]format{p.python, p.formats} {
 		for _, f := range formats {
@@ -112,6 +117,7 @@ func (f *Findings) merge(other *Findings) {
 	f.Passed = append(f.Passed, other.Passed...)
 	f.Dropped += other.Dropped
 	f.Ran += other.Ran
+	f.Uncounted = f.Uncounted || other.Uncounted
 	f.Runner = f.Runner || other.Runner
 	f.Failed = f.Failed || other.Failed
 	f.Incomplete = f.Incomplete || other.Incomplete

@@ -25,7 +25,7 @@ type goTest struct {
 	building bool                  // below a "# package" header
 	compile  *Problem
 	compiled Findings // messages that count once a build is said to have failed
-	bareOK   int
+	bareOK   bool     // a package passed without naming a test
 }
 
 // goPackage holds a package's results until its summary line names it.
@@ -36,6 +36,7 @@ type goPackage struct {
 	excused map[string]bool // parents of failed subtests
 	current string
 	crash   *goCrash
+	done    bool
 }
 
 // goOutput keeps t.Log and t.Error apart from what the code printed.
@@ -57,6 +58,12 @@ func (g *goTest) event(text string) bool {
 		g.read(clip(event.Package), strings.TrimSuffix(event.Output, "\n"))
 	}
 	return true
+}
+
+// underWay reports whether plain output is between a package's first test and its verdict.
+func (g *goTest) underWay() bool {
+	pkg := g.packages[""]
+	return pkg != nil && pkg.found.Runner && !pkg.done
 }
 
 func (g *goTest) line(text string) bool { return g.read("", text) }
@@ -112,9 +119,9 @@ func (g *goTest) summary(pkg *goPackage, verdict, importPath, note string) {
 	}
 	g.found.Ran += pkg.found.Ran
 	if verdict == "ok  " && !pkg.found.Runner && !strings.Contains(note, "[no tests to run]") {
-		g.bareOK++
+		g.bareOK = true
 	}
-	g.GoVerbose = g.GoVerbose || verdict == "ok  " && pkg.found.Runner
+	g.GoVerbose = g.GoVerbose || pkg.found.Runner
 	if verdict != "FAIL" {
 		return // any "--- FAIL" was only something that a passing test printed
 	}
@@ -165,17 +172,16 @@ func (g *goTest) finish() *Findings {
 		g.compiled.fail(g.compile)
 		g.found.Problems = append(g.compiled.Problems, g.found.Problems...)
 	}
-	if !g.GoVerbose {
-		g.found.Ran += g.bareOK // at least one each
-	}
+	g.found.Uncounted = !g.GoVerbose && (g.bareOK || g.found.Ran > 0)
 	return &g.found
 }
 
 func (p *goPackage) line(text string) bool {
-	if p.crash != nil {
+	if p.crash != nil && !hasPrefix(text, "=== RUN ", "--- PASS", "--- FAIL") {
 		p.crash.line(text)
 		return false
 	}
+	p.crash = nil // tests go on, so one of them merely printed a panic
 	if hasPrefix(text, "=== RUN ", "=== CONT ", "=== NAME ", "=== PAUSE ") {
 		p.settle()
 		p.found.Runner = true
@@ -190,7 +196,7 @@ func (p *goPackage) line(text string) bool {
 	case hasPrefix(text, "panic: ", "fatal error: "):
 		p.crash = newGoCrash(text)
 	case text == "PASS" || text == "FAIL":
-		p.current = ""
+		p.current, p.done = "", true
 	case !hasPrefix(text, "exit status ", "coverage: "):
 		p.enter(p.current).add(text)
 	}
@@ -265,6 +271,9 @@ func (p *goPackage) problems() []Problem {
 		problem := p.crash.problem()
 		if problem.Test == "" {
 			problem.Test = p.current
+			if p.current == "" && len(p.failed) > 0 { // a sibling's verdict came in between
+				problem.Test = p.failed[len(p.failed)-1]
+			}
 			for _, test := range p.failed { // -json gives the innermost verdict first
 				if strings.HasPrefix(test, problem.Test+"/") {
 					problem.Test = test

@@ -20,6 +20,7 @@ type Problem struct {
 
 	head, tail []string
 	cut        int
+	inStack    bool // its message is over
 }
 
 // Place is a path as the tool printed it, and a line.

@@ -118,7 +118,11 @@ func (p *pytest) section(test string) Problem {
 	if p.titles == nil {
 		p.titles = map[string][]int{}
 		for i, s := range p.sections.Problems {
-			p.titles[s.Test] = append(p.titles[s.Test], i)
+			title := s.Test
+			if !strings.Contains(title, "[") {
+				title, _, _ = strings.Cut(title, " (") // a subtest's values
+			}
+			p.titles[title] = append(p.titles[title], i)
 		}
 	}
 	titles := []string{"ERROR collecting " + test}

@@ -75,7 +75,7 @@ class Session:
     def failed(self, text: str, error: BaseException | None, file: str = "", line: int = 0) -> None:
         """Record a test's first failure, or one outside any test. Without a stack, it is at file and line."""
         if self.tracer:
-            self.tracer.pause()
+            self.tracer.fail(error)
         elif self.verdict != "failed":
             stack = places(error) if error else []
             fallback = [{"path": file, "line": line}] if file else []

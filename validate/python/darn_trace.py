@@ -77,6 +77,11 @@ class Tracer:
         sys.settrace(None)
         self.limit = 0
 
+    def fail(self, error: BaseException | None) -> None:
+        self.pause()
+        if not isinstance(error, TooSlow):
+            self.unseen = {}  # a test that was to pass and did not clears no line
+
     def finish(self) -> None:
         self.pause()
         lines: dict[str, list[tuple[int, int]]] = {}
