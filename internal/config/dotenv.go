@@ -23,6 +23,10 @@ func (r *reader) readProjectFile(dir string) {
 		r.warnings = append(r.warnings, fmt.Sprintf(".env is ignored: %v", err))
 		return
 	}
+	r.takeAssignments(text)
+}
+
+func (r *reader) takeAssignments(text string) {
 	var accepted strings.Builder // darn's lines so far, which a later one may refer to
 	for _, a := range assignments(text) {
 		scope, ok := keys[a.key]
@@ -110,8 +114,8 @@ func cutQuoted(text string) (inner, rest string, ok bool) {
 			i++
 		case text[i] == text[0]:
 			tail, rest, _ := strings.Cut(text[i+1:], "\n")
-			tail = strings.TrimSpace(tail)
-			return text[1:i], rest, tail == "" || tail[0] == '#'
+			comment := strings.TrimSpace(tail)
+			return text[1:i], rest, comment == "" || comment[0] == '#' && tail[0] != '#'
 		}
 	}
 	return "", "", false

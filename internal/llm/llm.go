@@ -24,7 +24,7 @@ var (
 // Request is one question to a model.
 type Request struct {
 	Messages    []Message
-	Prefill     string // the reply's given beginning; sent only if Info.Prefill, and never with a Schema
+	Prefill     string // the reply's given beginning; sent only if Info.Prefill, and never with a Schema. A line end at its end tells a model that no indentation follows
 	Schema      json.RawMessage
 	Tools       []Tool   // sent only if Info.Tools
 	Stop        []string // left out while the model thinks, where it could end the reasoning

@@ -155,14 +155,12 @@ func (m *Model) overflow(c call, evidence string) error {
 // keeps a window's worth, or half of it, and windows are nearly always powers of two.
 func wasCut(counted, estimate, window int) bool {
 	near := func(size int) bool { return counted >= size-size/32 && counted <= size+16 }
-	if near(window) && estimate > window && counted >= window-4 {
+	if estimate > window && (near(window/2) || near(window) && counted >= window-4) {
 		return true
 	}
-	if counted < 500 || counted*2 > estimate {
-		return false
-	}
 	above := 1 << bits.Len(uint(counted))
-	return near(window/2) || counted > 1900 && (near(above) || near(above/2))
+	farTooFew := counted*5 < estimate*2 // beyond what any tokenizer saves on the estimate
+	return farTooFew && (near(window/2) || counted > 1900 && (near(above) || near(above/2)))
 }
 
 // retry runs try under the request time limit, and again after a fault that may pass.

@@ -86,13 +86,15 @@ func (o *openAI) describeLlamaServer(ctx context.Context, name string, p *profil
 		Settings struct {
 			Window int `json:"n_ctx"`
 		} `json:"default_generation_settings"`
-		Slots        int    `json:"total_slots"`
-		ChatTemplate string `json:"chat_template"`
+		Slots        int            `json:"total_slots"`
+		ChatTemplate string         `json:"chat_template"`
+		Can          map[string]any `json:"chat_template_caps"`
 	}
 	if o.query(ctx, "props", nil, &props) != nil || props.Settings.Window == 0 {
 		return false
 	}
 	p.Window, p.Slots = props.Settings.Window, props.Slots
+	p.Tools = props.Can["supports_tools"] != false // or it would drop them without a word
 	if props.ChatTemplate != "" {
 		p.canThink = containsAny(strings.ToLower(props.ChatTemplate), "think", "reasoning")
 		var rendered struct{ Prompt string }

@@ -80,7 +80,7 @@ func readGGUF(file readSeekerAt) (*gguf, error) {
 	return g, err
 }
 
-// setString changes a value that the header has.
+// setString changes a value that the header has. It moves those after it, so it works once.
 func (g *gguf) setString(key, text string) {
 	old, ok := g.strings[key]
 	if !ok {
@@ -88,12 +88,6 @@ func (g *gguf) setString(key, text string) {
 	}
 	encoded := append(binary.LittleEndian.AppendUint64(nil, uint64(len(text))), text...)
 	g.header = slices.Replace(g.header, old.at, old.at+8+len(old.text), encoded...)
-	for other, value := range g.strings {
-		if value.at > old.at {
-			g.strings[other] = ggufString{value.text, value.at + len(text) - len(old.text)}
-		}
-	}
-	g.strings[key] = ggufString{text, old.at}
 }
 
 func (g *gguf) padding() int { return (g.alignment - len(g.header)%g.alignment) % g.alignment }

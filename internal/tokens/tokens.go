@@ -15,23 +15,36 @@ func Count(text string) int {
 		for end < len(text) && classOf(text[end]) == class {
 			end++
 		}
+		if class == lower && start > 0 && text[start-1] >= '0' && text[start-1] <= '9' {
+			class = upper // hexadecimal, which is cut as finely
+		}
 		length := end - start
 		switch class {
 		case lower:
-			count += 1 + (length-1)/6 + length/12*2 // long runs are rarely words
+			count += 1 + (length-1)/5 + length/12*2 // long runs are rarely words
 		case upper:
 			count += (length + 1) / 2
 		case mark:
 			count += length - length/3
 		case blank:
-			joinsNext := length == 1 && text[start] == ' ' && end < len(text) && classOf(text[end]) != single
-			if !joinsNext {
-				count += 1 + length/8
-			}
+			count += blanks(text, start, end)
 		case single:
 			count += length
 		}
 		start = end
+	}
+	return count
+}
+
+// blanks counts a run of them. Its last space joins the next word, and a line's
+// indentation joins the line end before it.
+func blanks(text string, start, end int) int {
+	count := (end - start) / 12
+	if text[end-1] != ' ' || end == len(text) || classOf(text[end]) == single {
+		count++
+	}
+	if end-start > 1 && (start == 0 || text[start-1] != '\n' || text[start] != ' ') {
+		count++
 	}
 	return count
 }
