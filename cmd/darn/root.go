@@ -40,7 +40,9 @@ func (a *app) execute(ctx context.Context, args []string) error {
 		a.diffCommand(),
 		a.undoCommand(),
 		a.searchCommand(),
+		a.initCommand(),
 		a.setupCommand(),
+		a.doctorCommand(),
 	// commands
 	)
 	root.SetArgs(args)
