@@ -1,0 +1,76 @@
+package coder
+
+import (
+	"errors"
+	"io/fs"
+	"maps"
+	"slices"
+
+	"darn/workspace"
+)
+
+// Files is all that a draft needs from the workspace.
+type Files interface {
+	Read(path string) (*workspace.File, error)
+	Clean(path string) (string, error)
+}
+
+// Draft is the workspace with changes that are not on disk yet, so that
+// several steps can land together. Each file is read once: if it changes
+// afterwards, the workspace refuses the draft's change to it.
+type Draft struct {
+	files   Files
+	paths   []string
+	entries map[string]entry
+}
+
+type entry struct {
+	base    *workspace.File // nil when the file is not on disk
+	text    string
+	present bool
+}
+
+// NewDraft starts from the files as they are; paths lists them all.
+func NewDraft(files Files, paths []string) *Draft {
+	return &Draft{files: files, paths: paths, entries: map[string]entry{}}
+}
+
+// Text is the file as drafted, or "" if there is no such file.
+func (d *Draft) Text(path string) (string, error) {
+	e, err := d.load(path)
+	return e.text, err
+}
+
+// Copy returns a draft that can change without changing this one.
+func (d *Draft) Copy() *Draft {
+	return &Draft{files: d.files, paths: d.paths, entries: maps.Clone(d.entries)}
+}
+
+// Changes lists how the draft differs from the files, by path.
+func (d *Draft) Changes() []workspace.Change {
+	var changes []workspace.Change
+	for _, path := range slices.Sorted(maps.Keys(d.entries)) {
+		switch e := d.entries[path]; {
+		case e.present && (e.base == nil || e.text != e.base.Text):
+			changes = append(changes, workspace.Change{Op: workspace.Write, Path: path, Text: e.text, Base: e.base})
+		case !e.present && e.base != nil:
+			changes = append(changes, workspace.Change{Op: workspace.Delete, Path: path, Base: e.base})
+		}
+	}
+	return changes
+}
+
+func (d *Draft) load(path string) (entry, error) {
+	if e, ok := d.entries[path]; ok {
+		return e, nil
+	}
+	var e entry
+	switch file, err := d.files.Read(path); {
+	case err == nil:
+		e = entry{base: file, text: file.Text, present: true}
+	case !errors.Is(err, fs.ErrNotExist):
+		return e, refuse("%v", err)
+	}
+	d.entries[path] = e
+	return e, nil
+}
