@@ -1,0 +1,79 @@
+package repair
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"darn/index/syntax"
+	"darn/internal/intent"
+)
+
+// gutted finds a function that the change stripped of its work: one that now
+// ignores an input, or a value that it works out, or has lost most of its body.
+func gutted(d changed) string {
+	after := functions(d.path, d.after)
+	for name, old := range functions(d.path, d.before) {
+		fresh, ok := after[name]
+		if !ok || slices.Equal(old, fresh) || len(old) == 0 || len(fresh) == 0 {
+			continue
+		}
+		if len(old) > 6 && 3*len(fresh) <= len(old) {
+			return fmt.Sprintf("drops most of what %s did", name)
+		}
+		for _, input := range inputs(fresh) {
+			if uses(old, input) > 1 && uses(fresh, input) == 1 {
+				return fmt.Sprintf("makes %s ignore %s", name, input)
+			}
+		}
+	}
+	return ""
+}
+
+// functions maps each function's name to its lines of code, less docstrings.
+func functions(path, text string) map[string][]string {
+	symbols, _ := syntax.Symbols(path, []byte(text)) // an unparsable file has none
+	lines := strings.Split(text, "\n")
+	bodies := map[string][]string{}
+	for _, s := range symbols {
+		if s.Kind != "function" && s.Kind != "method" {
+			continue
+		}
+		var body strings.Builder
+		for i, part := range strings.Split(strings.ReplaceAll(strings.Join(lines[s.StartLine-1:s.EndLine], "\n"), `'''`, `"""`), `"""`) {
+			if i%2 == 0 {
+				body.WriteString(part)
+			}
+		}
+		name := strings.TrimPrefix(s.Parent+"."+s.Name, ".")
+		bodies[name] = append(bodies[name], code(strings.Split(body.String(), "\n"))...)
+	}
+	return bodies
+}
+
+// inputs are a function's parameters, and the variables that it assigns.
+func inputs(function []string) []string {
+	var names []string
+	_, parameters, _ := strings.Cut(function[0], "(")
+	for parameter := range strings.SplitSeq(parameters, ",") {
+		if words := intent.Identifiers(parameter); len(words) > 0 && words[0] != "self" && words[0] != "cls" && !isLiteral(words[0]) {
+			names = append(names, words[0])
+		}
+	}
+	for _, line := range function[1:] {
+		if words := codeTokens(line); len(words) > 2 && words[1] == "=" && !strings.HasSuffix(line, ",") && strings.Contains(line, " = ") {
+			names = append(names, words[0])
+		}
+	}
+	return names
+}
+
+func uses(function []string, name string) int {
+	count := 0
+	for _, word := range intent.Identifiers(strings.Join(function, "\n")) {
+		if word == name {
+			count++
+		}
+	}
+	return count
+}

@@ -1,0 +1,131 @@
+package repair
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"darn/coder"
+	"darn/internal/intent"
+	"darn/retrieval"
+	"darn/validate"
+	"darn/workspace"
+)
+
+// Suspect is a definition that may hold the fault.
+type Suspect struct {
+	coder.Target
+	Weight float64 // falls each time that it is tried in vain
+	Lines  []Line  // those that the failing tests run
+	length int
+	rests  int // how often its body has been written anew
+}
+
+// Line is a line that may be the fault.
+type Line struct {
+	Number int
+	Weight float64
+	asked  bool
+}
+
+// FindSuspects pairs the best-ranked definitions with their covered lines.
+func FindSuspects(hits []retrieval.Hit, covered []validate.Suspect, draft *coder.Draft) []Suspect {
+	const most = 6
+	var suspects []Suspect
+	for _, hit := range hits {
+		if workspace.IsTest(hit.Path) || !slices.Contains([]string{"function", "method", "component"}, hit.Kind) || len(suspects) == most {
+			continue
+		}
+		text, err := draft.Text(hit.Path)
+		lines := strings.Split(text, "\n")
+		if err != nil || hit.EndLine > len(lines) {
+			continue
+		}
+		s := Suspect{
+			Target: coder.Target{Path: hit.Path, Symbol: strings.TrimPrefix(hit.Parent+"."+hit.Name, "."), Line: hit.StartLine},
+			Weight: 1 / (1 + 0.5*float64(len(suspects))),
+			length: hit.EndLine - hit.StartLine + 1,
+		}
+		for _, c := range covered {
+			if c.Path == hit.Path && hit.StartLine < c.Line && c.Line <= hit.EndLine && holdsLogic(lines[c.Line-1]) {
+				s.Lines = append(s.Lines, Line{Number: c.Line, Weight: c.Score})
+			}
+		}
+		suspects = append(suspects, s)
+	}
+	return suspects
+}
+
+func holdsLogic(line string) bool {
+	words := intent.Identifiers(line)
+	line = strings.TrimSpace(line)
+	return len(words) > 0 && !slices.Equal(words, []string{"else"}) && !slices.Equal(words, []string{"try"}) &&
+		!strings.HasPrefix(line, "//") && !strings.HasPrefix(line, "#") && !strings.HasPrefix(line, `"""`) && !strings.HasPrefix(line, "def ")
+}
+
+func (s *Suspect) rewrite() Candidate {
+	s.Weight *= 0.6
+	return Candidate{Way: NextSuspect, Request: sampled(coder.Request{Target: s.Target})}
+}
+
+// hiddenLines asks for the likeliest lines, from the top down, so that each
+// prompt extends the one before.
+func (s *Suspect) hiddenLines(most int) []Candidate {
+	if len(s.Lines) == 0 {
+		return nil
+	}
+	s.Weight *= 0.6
+	slices.SortStableFunc(s.Lines, func(a, b Line) int { return cmp.Compare(b.Weight, a.Weight) })
+	var candidates []Candidate
+	for i := range s.Lines[:min(most, len(s.Lines))] {
+		line := &s.Lines[i]
+		if line.Weight < s.Lines[0].Weight/4 {
+			break
+		}
+		request := coder.Request{Target: s.Target, Hide: true}
+		if request.Line = line.Number; line.asked {
+			request = sampled(request)
+		}
+		line.asked = true
+		candidates = append(candidates, Candidate{Way: HiddenLine, Request: request})
+	}
+	slices.SortFunc(candidates, func(a, b Candidate) int { return a.Request.Line - b.Request.Line })
+	return candidates
+}
+
+// hiddenRest has a short definition's body written anew, for a fault that no
+// one line can mend.
+func (s *Suspect) hiddenRest() []Candidate {
+	const longest = 15
+	if len(s.Lines) == 0 {
+		return nil
+	}
+	request := coder.Request{Target: s.Target, Hide: true, Rest: true}
+	request.Line = slices.MinFunc(s.Lines, func(a, b Line) int { return a.Number - b.Number }).Number
+	if s.Line+s.length-request.Line > longest {
+		return nil
+	}
+	if s.rests++; s.rests > 1 {
+		request = sampled(request)
+	}
+	return []Candidate{{Way: HiddenRest, Request: request}}
+}
+
+// learn lowers a line's weight: much when the model wrote the same line
+// unprompted, little when its own line got somewhere.
+func (s *Suspect) learn(c Candidate, v Verdict) {
+	if c.Way != HiddenLine || c.Request.Path != s.Path {
+		return
+	}
+	for i := range s.Lines {
+		switch line := &s.Lines[i]; {
+		case line.Number != c.Request.Line:
+		case v.Refusal == coder.ErrUnchanged:
+			line.Weight *= 0.3
+		case v.Refusal == nil && len(v.Fixed) > 0:
+			line.Weight *= 1.2
+		default:
+			line.Weight *= 0.85
+		}
+	}
+}
