@@ -1,0 +1,131 @@
+package agent
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"darn/agent/event"
+	"darn/repair"
+	"darn/validate"
+	"darn/workspace"
+)
+
+// conclude turns the last verdict into a status that claims no more than the
+// checks have shown.
+func (r *run) conclude(ctx context.Context, verdict repair.Verdict) error {
+	out := &r.outcome
+	if !verdict.Passed() {
+		next := "Name the file or function in the task, allow more tries with --time 10m, or use a stronger model"
+		return fmt.Errorf("%w after %s: %s\n%s", ErrFailed, count(out.Attempts, "attempt"), verdict.Problem(), next)
+	}
+	for _, f := range verdict.Fixed {
+		out.Fixed = append(out.Fixed, repair.Name(f))
+	}
+	for _, f := range verdict.Excused {
+		out.Excused = append(out.Excused, repair.Describe(f))
+	}
+	if out.Status, out.Reason = statusOf(verdict); out.Status == event.Passed && len(out.Fixed) == 0 {
+		if err := r.seekWitness(ctx, verdict); err != nil {
+			return err
+		}
+	}
+	diff, err := r.tx.Diff()
+	if err != nil {
+		return err
+	}
+	out.Diff, out.Files = diff.Text, append(out.Files, diff.Files...)
+	if r.ReviewDiff != nil && !r.ReviewDiff(ctx, diff.Text) {
+		return fmt.Errorf("%w: the change was declined", ErrFailed)
+	}
+	return nil
+}
+
+func statusOf(verdict repair.Verdict) (event.Status, string) {
+	var passed, partly []string
+	ran := false
+	for _, result := range verdict.Results {
+		switch {
+		case result.Kind == repair.Command:
+			ran = true
+		case result.Status == validate.NoTests:
+			return event.Unverified, "no tests ran, so the change is untested"
+		case result.Status == validate.Passed:
+			passed = append(passed, string(result.Kind))
+		case result.Kind == validate.Test && len(result.Passed) == 0 && result.Ran <= len(result.Failures):
+			return event.Unverified, "the tests fail as they did before the run, and none is known to pass, so the change is untested"
+		case result.Kind == validate.Test:
+			passed = append(passed, "the other tests")
+			fallthrough
+		default:
+			partly = append(partly, string(result.Kind))
+		}
+	}
+	switch {
+	case len(passed) > 0 && len(partly) > 0:
+		return event.Passed, fmt.Sprintf("%s passed; %s has only the failures that it had before", list(passed), list(partly))
+	case len(passed) > 0:
+		return event.Passed, list(passed) + " passed"
+	case ran:
+		return event.Unverified, "the plan's commands succeeded, but the project has no checks, so the change is untested"
+	}
+	return event.Unverified, "no check could judge the change, so it is untested; set TEST_COMMAND to have one"
+}
+
+// seekWitness finds out whether anything checked the task itself: it runs the
+// tests that the change brought without the rest of the change.
+func (r *run) seekWitness(ctx context.Context, verdict repair.Verdict) error {
+	const none = "No test went from failing to passing: the checks show that nothing broke, not that the task is done."
+	changes := verdict.Draft.Changes()
+	tests := slices.DeleteFunc(slices.Clone(changes), func(c workspace.Change) bool { return !workspace.IsTest(c.Path) })
+	at := slices.IndexFunc(r.checks, func(c validate.Check) bool { return c.Kind == validate.Test })
+	if len(tests) == 0 || len(tests) == len(changes) || at < 0 || len(r.commands) > 0 {
+		r.caveat(none)
+		return nil
+	}
+	r.note("running the changed tests without the rest of the change, to see them fail")
+	if err := r.switchTo(tests); err != nil {
+		return err
+	}
+	result, err := r.check(ctx, r.checks[at], validate.Options{Timeout: r.patienceFor(r.checks[at])}, false)
+	if err != nil {
+		return err
+	}
+	for _, f := range validate.Compare(r.goal.Before(r.checks[at]), result).New {
+		r.outcome.Fixed = append(r.outcome.Fixed, repair.Name(f)+" (written in this run)")
+	}
+	if len(r.outcome.Fixed) == 0 {
+		r.caveat(none)
+	}
+	return r.switchTo(changes)
+}
+
+// switchTo makes changes the only ones above the floor.
+func (r *run) switchTo(changes []workspace.Change) error {
+	if err := r.tx.Revert(r.floor); err != nil {
+		return err
+	}
+	return r.tx.Apply(changes...)
+}
+
+func (r *run) caveat(text string) {
+	if !slices.Contains(r.outcome.Caveats, text) {
+		r.outcome.Caveats = append(r.outcome.Caveats, text)
+	}
+}
+
+func list(words []string) string {
+	last := len(words) - 1
+	if last == 0 {
+		return words[0]
+	}
+	return strings.Join(words[:last], ", ") + " and " + words[last]
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

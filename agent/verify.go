@@ -1,0 +1,144 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"darn/agent/event"
+	"darn/internal/proc"
+	"darn/repair"
+	"darn/validate"
+	"darn/workspace"
+)
+
+// runBaseline runs the checks before any change, to tell old failures from new
+// ones, and traces the failing tests that the task is about.
+func (r *run) runBaseline(ctx context.Context) error {
+	r.emit(event.Stage{Name: event.Baseline})
+	r.detectChecks(r.paths)
+	var results []validate.Result
+	for _, check := range r.checks {
+		result, err := r.check(ctx, check, validate.Options{}, true)
+		if err != nil {
+			return err
+		}
+		results = append(results, result)
+	}
+	r.goal = repair.NewGoal(r.Text, results, len(r.mentions.files)+len(r.mentions.names) > 0)
+	if targets := r.goal.Targets(); targets.Kind == validate.Test {
+		r.covered = r.trace(ctx, targets)
+	}
+	return ctx.Err()
+}
+
+// detectChecks adds the checks of any kind that has none yet.
+func (r *run) detectChecks(paths []string) {
+	set := map[validate.Kind]string{}
+	for kind, command := range r.settings.Commands {
+		set[validate.Kind(kind)] = command
+	}
+	known := slices.Clone(r.checks)
+	for _, check := range validate.Detect(r.ws.Root(), paths, set) {
+		if !slices.ContainsFunc(known, func(c validate.Check) bool { return c.Kind == check.Kind }) {
+			r.checks = append(r.checks, check)
+		}
+	}
+}
+
+// trace finds the lines that failing tests run, at a bounded cost. Without
+// coverage the ranking does without it.
+func (r *run) trace(ctx context.Context, failing validate.Result) (lines []validate.Suspect) {
+	bounded, cancel := context.WithTimeout(ctx, min(time.Minute, 8*time.Second+3*failing.Duration))
+	defer cancel()
+	err := r.tx.TrackCheck(ctx, func() (err error) {
+		lines, err = r.checker.Suspects(bounded, failing)
+		return err
+	})
+	if err != nil && ctx.Err() == nil {
+		r.note(fmt.Sprintf("no coverage of the failing tests: %v", err))
+	}
+	return lines
+}
+
+// verify judges the applied changes. The task's own tests go first when most
+// candidates are expected to fail them; nothing passes without every check.
+func (r *run) verify(ctx context.Context, changes []workspace.Change, likeliestFirst bool) (verdict repair.Verdict, err error) {
+	if verdict.Failures, err = r.leftovers(ctx, changes); err != nil || len(verdict.Failures) > 0 {
+		verdict.Kind, verdict.Broken = validate.Build, len(verdict.Failures)
+		return verdict, err
+	}
+	if targets := r.goal.Targets(); likeliestFirst {
+		result, err := r.check(ctx, targets.Check, validate.Options{Only: targets.Failures, Timeout: 3*time.Second + 2*targets.Duration}, false)
+		if err != nil || len(result.Failures) > 0 {
+			fixed := validate.Compare(targets, result).Fixed
+			return repair.Verdict{Kind: validate.Test, Failures: result.Failures, Fixed: fixed, Results: []validate.Result{result}}, err
+		}
+	}
+	paths := slices.Clone(r.paths)
+	for _, change := range changes {
+		if change.Op == workspace.Write && change.Base == nil {
+			paths = append(paths, change.Path)
+		}
+	}
+	if len(paths) > len(r.paths) {
+		r.detectChecks(paths) // the change may bring the first test
+	}
+	for _, check := range slices.Concat(r.commands, r.checks) {
+		result, err := r.check(ctx, check, validate.Options{Timeout: r.patienceFor(check)}, false)
+		if err != nil {
+			return verdict, err
+		}
+		r.goal.Judge(&verdict, result, func(failures []validate.Failure) bool { return r.touches(ctx, result, failures, changes) })
+		if !verdict.Passed() {
+			break
+		}
+	}
+	return verdict, ctx.Err()
+}
+
+// patienceFor cuts a check short that the change has sent into an endless loop.
+func (r *run) patienceFor(check validate.Check) time.Duration {
+	before := r.goal.Before(check)
+	if before.Status != validate.Passed && before.Status != validate.Failed || r.goal.Targets().Kind == validate.Build {
+		return 0
+	}
+	patience := 2*time.Minute + 10*before.Duration
+	if r.isFrugal() {
+		patience = 20*time.Second + 5*before.Duration
+	}
+	if limit := r.settings.CommandTimeout; limit > 0 {
+		return min(patience, limit)
+	}
+	return patience
+}
+
+// check runs one command inside the transaction. What no edit can mend, such
+// as a missing program or the sandbox, ends the run.
+func (r *run) check(ctx context.Context, check validate.Check, options validate.Options, baseline bool) (result validate.Result, err error) {
+	r.emit(event.Checking{Check: check})
+	options.OnLine = func(line string) { r.emit(event.Output{Line: line}) }
+	track := r.tx.TrackCheck
+	if check.Kind == repair.Command {
+		track = r.tx.Track
+	} else if before := r.goal.Before(check); !baseline {
+		options.Baseline = &before
+	}
+	err = track(ctx, func() (err error) {
+		result, err = r.checker.Run(ctx, check, options)
+		return err
+	})
+	if errors.Is(err, proc.ErrCannotConfine) || errors.Is(err, proc.ErrRefused) {
+		return result, fmt.Errorf("%w: %w", ErrSetup, err)
+	}
+	if err != nil {
+		return result, err
+	}
+	r.emit(event.Checked{Result: result, Baseline: baseline})
+	if result.Status == validate.Broken {
+		return result, fmt.Errorf("%w: `%s` cannot run: %s", ErrSetup, check.Command, result.Advice)
+	}
+	return result, nil
+}
