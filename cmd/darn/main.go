@@ -9,6 +9,9 @@ import (
 	"os/signal"
 	"syscall"
 
+	"darn/agent"
+	"darn/internal/config"
+	"darn/internal/llm"
 	"darn/internal/ui"
 )
 
@@ -43,8 +46,11 @@ func (a *app) exitStatus(err error) int {
 		return exitInterrupted
 	}
 	a.ui.Error(err)
-	if errors.As(err, new(usageError)) {
+	switch {
+	case errors.As(err, new(usageError)), errors.Is(err, config.ErrInvalid), errors.Is(err, agent.ErrSetup):
 		return exitUsage
+	case errors.Is(err, llm.ErrUnusable), errors.Is(err, llm.ErrOverflow):
+		return exitModel
 	}
 	return exitFailed
 }

@@ -32,9 +32,9 @@ func model(ts *testscript.TestScript, _ bool, args []string) {
 	flags.BoolVar(&config.Prefill, "prefill", false, "")
 	flags.IntVar(&config.Window, "window", 0, "")
 	flags.IntVar(&config.Slots, "slots", 0, "")
-	names := flags.String("models", "", "")
+	names := flags.String("models", "mock:7b", "")
 	ts.Check(flags.Parse(args))
-	config.Models = strings.FieldsFunc(*names, func(r rune) bool { return r == ',' })
+	config.Models = strings.Split(*names, ",")
 
 	replies, err := llmtest.Parse(ts.ReadFile(flags.Arg(0)))
 	ts.Check(err)

@@ -34,6 +34,8 @@ type app struct {
 func (a *app) execute(ctx context.Context, args []string) error {
 	root := a.rootCommand()
 	root.AddCommand(
+		a.runCommand(),
+		a.planCommand(),
 		a.indexCommand(),
 		a.symbolsCommand(),
 		a.runsCommand(),
@@ -43,7 +45,6 @@ func (a *app) execute(ctx context.Context, args []string) error {
 		a.initCommand(),
 		a.setupCommand(),
 		a.doctorCommand(),
-	// commands
 	)
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)
@@ -55,15 +56,24 @@ func (a *app) execute(ctx context.Context, args []string) error {
 
 func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:           `darn ["task"]`,
-		Short:         "An offline coding agent for local models",
-		Version:       buildVersion(),
-		SilenceUsage:  true,
-		SilenceErrors: true,
+		Use:   `darn ["task"]`,
+		Short: "An offline coding agent for local models",
+		Long: `darn changes code with a model that runs on your own machine or network. Give it
+a task: it finds the code, plans, edits, runs the project's checks in a sandbox,
+repairs or rolls back, and writes a report.`,
+		Example: `  darn "fix the failing tests"
+  darn search "jwt authentication"
+  darn undo`,
+		Args:                       refuseMistyped,
+		SuggestionsMinimumDistance: 2,
+		Version:                    buildVersion(),
+		SilenceUsage:               true,
+		SilenceErrors:              true,
 		PersistentPreRun: func(cmd *cobra.Command, _ []string) {
 			a.flags, a.started = cmd.Flags(), true
 		},
 	}
+	a.runsTasks(root)
 	root.SetOut(a.ui.Out)
 	root.SetErr(a.ui.Err)
 
@@ -148,7 +158,14 @@ func (a *app) workspace() (*workspace.Workspace, error) {
 	if !settings.AllowHome && holdsHome(ws.Root()) {
 		return nil, usage(fmt.Errorf("%s is your home folder or holds it, and is no project; go to a project or name one with -w, or pass --allow-home to use it anyway", ws.Root()))
 	}
-	return ws, nil
+	recovered, err := ws.Recover()
+	for _, run := range recovered {
+		a.ui.Warn("run %s was cut short, and its changes have been rolled back: the files are restored", run.ID)
+		for _, file := range run.Kept {
+			a.ui.Warn("%s", file)
+		}
+	}
+	return ws, err
 }
 
 func holdsHome(root string) bool {
