@@ -41,6 +41,7 @@ type run struct {
 	wording        intent.Task
 	tx             *workspace.Tx
 	planner, coder model
+	checker        *validate.Checker
 	outcome        event.Outcome
 
 	paths    []string // the workspace's files
@@ -105,7 +106,7 @@ func (s *Session) newRun(task Task) (*run, error) {
 		return nil, fmt.Errorf("%w: it is over the limit of %d KiB; keep the part that matters, and name files instead of pasting them", ErrSetup, MaxTaskBytes>>10)
 	}
 	task.Text = s.ws.Secrets().Mask(strings.ToValidUTF8(task.Text, "\uFFFD"))
-	return &run{Session: s, Task: task, wording: intent.Read(task.Text), outcome: event.Outcome{Files: []string{}}}, nil
+	return &run{Session: s, Task: task, wording: intent.Read(task.Text), checker: validate.New(s.ws, s.runner), outcome: event.Outcome{Files: []string{}}}, nil
 }
 
 // work is the pipeline.

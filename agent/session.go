@@ -14,7 +14,6 @@ import (
 	"darn/internal/config"
 	"darn/internal/llm"
 	"darn/internal/proc"
-	"darn/validate"
 	"darn/workspace"
 )
 
@@ -41,7 +40,6 @@ type Session struct {
 	settings config.Settings
 	hooks    Hooks
 	runner   *proc.Runner
-	checker  *validate.Checker
 
 	server *llm.Server // connected on first use
 	models map[string]*llm.Model
@@ -57,7 +55,7 @@ func New(ws *workspace.Workspace, settings config.Settings, hooks Hooks) *Sessio
 		Root: ws.Root(), Timeout: settings.CommandTimeout,
 		Off: sandbox.Off, Network: sandbox.Network, Ports: sandbox.Ports, Writable: sandbox.Writable,
 	})
-	return &Session{ws: ws, settings: settings, hooks: hooks, runner: runner, checker: validate.New(ws, runner), models: map[string]*llm.Model{}}
+	return &Session{ws: ws, settings: settings, hooks: hooks, runner: runner, models: map[string]*llm.Model{}}
 }
 
 // Close ends the session's processes, and the model server if it started one.

@@ -123,8 +123,6 @@ func (r *run) check(ctx context.Context, check validate.Check, options validate.
 	track := r.tx.TrackCheck
 	if check.Kind == repair.Command {
 		track = r.tx.Track
-	} else if before := r.goal.Before(check); !baseline {
-		options.Baseline = &before
 	}
 	err = track(ctx, func() (err error) {
 		result, err = r.checker.Run(ctx, check, options)
