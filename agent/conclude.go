@@ -85,7 +85,11 @@ func (r *run) seekWitness(ctx context.Context, verdict repair.Verdict) error {
 		return nil
 	}
 	r.note("running the changed tests without the rest of the change, to see them fail")
-	if err := r.switchTo(tests); err != nil {
+	whole := r.tx.Mark()
+	if err := r.tx.Revert(r.floor); err != nil {
+		return err
+	}
+	if err := r.tx.Apply(tests...); err != nil {
 		return err
 	}
 	result, err := r.check(ctx, r.checks[at], validate.Options{Timeout: r.patienceFor(r.checks[at])}, false)
@@ -98,15 +102,7 @@ func (r *run) seekWitness(ctx context.Context, verdict repair.Verdict) error {
 	if len(r.outcome.Fixed) == 0 {
 		r.caveat(none)
 	}
-	return r.switchTo(changes)
-}
-
-// switchTo makes changes the only ones above the floor.
-func (r *run) switchTo(changes []workspace.Change) error {
-	if err := r.tx.Revert(r.floor); err != nil {
-		return err
-	}
-	return r.tx.Apply(changes...)
+	return r.tx.Revert(whole)
 }
 
 func (r *run) caveat(text string) {

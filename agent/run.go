@@ -131,6 +131,9 @@ func (r *run) work(ctx context.Context) error {
 	if err == nil && !verdict.Passed() {
 		verdict, err = r.repair(ctx, verdict)
 	}
+	if err == nil && verdict.Passed() && r.isFrugal() {
+		verdict, err = r.shrink(ctx, verdict)
+	}
 	if err != nil {
 		return err
 	}

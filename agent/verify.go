@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -93,10 +94,10 @@ func (r *run) verify(ctx context.Context, changes []workspace.Change, likeliestF
 		}
 		r.goal.Judge(&verdict, result, func(failures []validate.Failure) bool { return r.touches(ctx, result, failures, changes) })
 		if !verdict.Passed() {
-			break
+			return verdict, ctx.Err()
 		}
 	}
-	return verdict, ctx.Err()
+	return verdict, cmp.Or(r.keepsExamples(ctx, &verdict, changes), ctx.Err())
 }
 
 // patienceFor cuts a check short that the change has sent into an endless loop.

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
+	"strings"
 
 	"darn/workspace"
 )
@@ -44,6 +45,21 @@ func (d *Draft) Text(path string) (string, error) {
 // Copy returns a draft that can change without changing this one.
 func (d *Draft) Copy() *Draft {
 	return &Draft{files: d.files, paths: d.paths, entries: maps.Clone(d.entries)}
+}
+
+// Parts returns the draft once for each of its hunks, without that hunk.
+func (d *Draft) Parts() []*Draft {
+	var parts []*Draft
+	for _, change := range d.Changes() {
+		old, fresh := strings.SplitAfter(change.Before(), "\n"), strings.SplitAfter(change.Text, "\n")
+		for _, hunk := range workspace.DiffLines(change.Before(), change.Text) {
+			part := d.Copy()
+			text := strings.Join(slices.Concat(fresh[:hunk.New.From()], hunk.Old.Of(old), fresh[hunk.New.To():]), "")
+			part.entries[change.Path] = entry{base: change.Base, text: text, present: true}
+			parts = append(parts, part)
+		}
+	}
+	return parts
 }
 
 // Changes lists how the draft differs from the files, by path.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -77,6 +78,9 @@ func (c *checker) check(step Step) (Step, error) {
 		if c.afterRun = true; step.Command == "" {
 			return step, errors.New("it has no command")
 		}
+		if rest, ok := strings.CutPrefix(step.Command, "python "); ok && !isInstalled("python") && isInstalled("python3") {
+			step.Command = "python3 " + rest
+		}
 		return step, proc.Refuse(step.Command, c.ws.Root())
 	case Create:
 		if step.Path, err = c.clean(step.Path); err == nil && c.exists(step.Path) {
@@ -106,6 +110,11 @@ func (c *checker) check(step Step) (Step, error) {
 	}
 	c.planned[step.To] = true
 	return step, err
+}
+
+func isInstalled(program string) bool {
+	_, err := exec.LookPath(program)
+	return err == nil
 }
 
 func (c *checker) existing(step Step) (string, error) {

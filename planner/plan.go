@@ -62,10 +62,16 @@ func Parse(text string) (Plan, error) {
 		if at < 0 {
 			break
 		}
-		var plan Plan
-		err := json.NewDecoder(strings.NewReader(text[at:])).Decode(&plan)
-		if err == nil && plan.Steps != nil {
-			return plan, nil
+		var reply struct {
+			Plan
+			ThenRun string `json:"then_run"`
+		}
+		err := json.NewDecoder(strings.NewReader(text[at:])).Decode(&reply)
+		if err == nil && reply.Steps != nil {
+			if reply.ThenRun != "" {
+				reply.Steps = append(reply.Steps, Step{Action: Run, Command: reply.ThenRun})
+			}
+			return reply.Plan, nil
 		}
 		if errors.As(err, new(*json.UnmarshalTypeError)) {
 			problem = err

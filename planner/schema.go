@@ -19,6 +19,8 @@ type options struct {
 	Others                       []string // files that are named and not shown
 	EditsOnly, HasTests          bool
 	MayRemove, MayRun, MaySearch bool
+	// MustRun adds a field for the last command, which small models leave out of their steps.
+	MustRun bool
 }
 
 type editable struct {
@@ -34,6 +36,7 @@ func (p Planner) choices(brief prompt.Brief) options {
 	o := options{
 		MayRemove: len(p.Paths) > 0 && (task.Reshapes() || !plain),
 		MayRun:    !plain || task.Says("run* execut* command* install* generat* regenerat* format* show* output chmod"),
+		MustRun:   task.AsksToRun(),
 		HasTests:  slices.ContainsFunc(p.Paths, workspace.IsTest),
 	}
 	for _, snippet := range brief.Snippets {
@@ -110,7 +113,11 @@ func (o options) schema() json.RawMessage {
 		steps = append(steps, step(search, property{"detail", text(100)}))
 	}
 	list := fmt.Sprintf(`{"type":"array","minItems":1,"maxItems":%d,"items":{"anyOf":[%s]}}`, most, strings.Join(steps, ","))
-	return json.RawMessage(object(property{"steps", list}, property{"summary", text(80)}))
+	plan := []property{{"steps", list}, {"summary", text(80)}}
+	if o.MustRun {
+		plan = append(plan, property{"then_run", text(400)})
+	}
+	return json.RawMessage(object(plan...))
 }
 
 type property struct{ name, schema string }

@@ -17,7 +17,13 @@ import (
 // binary is the darn that users get, built once for all tests.
 var binary string
 
+// prebuiltKey hands the binary to a test that runs itself again.
+const prebuiltKey = "DARN_TEST_BINARY"
+
 func TestMain(m *testing.M) {
+	if binary = os.Getenv(prebuiltKey); binary != "" {
+		os.Exit(m.Run())
+	}
 	dir, err := os.MkdirTemp("", "darn-bin")
 	if err != nil {
 		panic(err)

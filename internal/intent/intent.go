@@ -102,6 +102,18 @@ func (t Task) Reshapes() bool { return t.Removes() || t.Says(reshapeWords) }
 // Builds reports whether the task asks for something new to be made or run.
 func (t Task) Builds() bool { return t.Says(buildWords) }
 
+// AsksToRun reports whether the task orders a command to be run, as in
+// "create it and run it", and does not just mention one.
+func (t Task) AsksToRun() bool {
+	for i, word := range t.words {
+		opens := i == 0 || among(t.words[i-1], "and then please") || t.Quotes(". "+strings.ToUpper(word[:1])+word[1:])
+		if opens && among(word, "run execute") && !slices.ContainsFunc(t.words[i+1:min(len(t.words), i+4)], func(w string) bool { return among(w, "tests checks") }) {
+			return true
+		}
+	}
+	return false
+}
+
 // Mends reports whether the task is about something that does not work.
 func (t Task) Mends() bool {
 	return t.Says(faultWords) || t.Says("make get") && t.Says("pass* green compil*")
