@@ -30,6 +30,14 @@ type clues struct {
 	connects, writes, lookups []string
 }
 
+// offlinePhrases are whole phrases, because "unreachable" or "resolve" alone is
+// common in compilers' errors, and tools such as npm try the network on every run.
+var offlinePhrases = []string{
+	"network is unreachable", "networkunreachable", "enetunreach", "name resolution", "resolve host", "resolve proxy", "getaddrinfo",
+	"lookup address", ": lookup ", "service not known", "servname provided", "unknownhost", "unknown host", "dns error",
+	"failed to connect", "could not connect", "could not transfer", "no matching distribution",
+}
+
 var (
 	quotedPath   = lazyPattern("['\"‘`]([^'\"’`\\s][^'\"’`]*)['\"’`]")
 	barePath     = lazyPattern(`(?:^|\s)([\w.~-]*/[^:()'"]*|[\w.-]+)(?:: | \()(?i:read-only|operation not)`)
@@ -59,7 +67,7 @@ func (c *clues) read(line string) {
 	if len(c.withheld) > 0 && has("keyerror", "not set", "unbound variable") {
 		keep(&c.lookups)
 	}
-	if !c.offline && has("unreach", "resol", "eai_again", "enotfound", "no such host", "not known", "unknownhost", "unknown host", "lookup ", "dns error", "to connect") {
+	if !c.offline && has(offlinePhrases...) {
 		c.offline = !reservedName().MatchString(lower)
 	}
 }

@@ -121,7 +121,35 @@ func TestCachesAreWritableButNothingThatRunsLater(t *testing.T) {
 		s.run("mkdir -p ~/" + filepath.Dir(name) + "; echo planted >~/" + name)
 		equal(t, name+readSmall(filepath.Join(m.home, name)), name)
 	}
-	m.open(Policy{Writable: []string{m.home}}).passes("touch ~/new && ! touch ~/.bashrc && ! touch ~/.cargo/bin/x")
+	m.write(m.home, ".npmrc", "_authToken=canary\n")
+	m.open(Policy{Writable: []string{m.home}}).passes("touch ~/new && ! grep canary ~/.npmrc && ! touch ~/.bashrc && ! touch ~/.cargo/bin/x")
+}
+
+func TestUnusualPlacesForTheWorkspace(t *testing.T) {
+	for name, arrange := range map[string]func(t *testing.T, m *machine){
+		"directly in /tmp":   func(_ *testing.T, m *machine) { m.root = m.top },
+		"the home folder":    func(_ *testing.T, m *machine) { m.root = m.home },
+		"in a hidden folder": func(_ *testing.T, m *machine) { m.root = m.home + "/.config/darn/project" },
+		"in a cache folder":  func(_ *testing.T, m *machine) { m.root = m.home + "/.cache/project" },
+		"around TMPDIR":      func(t *testing.T, m *machine) { t.Setenv("TMPDIR", m.root) },
+		"inside TMPDIR":      func(t *testing.T, m *machine) { t.Setenv("TMPDIR", m.top) },
+		"with no HOME":       func(t *testing.T, _ *machine) { t.Setenv("HOME", "") },
+		"behind a symlink": func(t *testing.T, m *machine) {
+			must(t, os.Symlink(m.root, m.top+"/link"))
+			m.root = m.top + "/link"
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			m := newMachine(t)
+			arrange(t, &m)
+			m.write(m.root, ".git/HEAD", "")
+			s := m.open(Policy{})
+			for range 2 {
+				s.passes(`echo x >>made && touch "$TMPDIR/x" && ! touch .git/x`)
+			}
+			equal(t, readSmall(m.root+"/made"), "x\nx\n")
+		})
+	}
 }
 
 func TestNoDisksOrKernelSettings(t *testing.T) {

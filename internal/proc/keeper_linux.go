@@ -193,7 +193,7 @@ func fileOf(socket interface{ Close() error }, err error) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = socket.Close() }()
+	defer socket.Close()
 	return socket.(interface{ File() (*os.File, error) }).File()
 }
 

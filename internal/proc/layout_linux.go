@@ -43,7 +43,8 @@ func (s *sandbox) layOut(p program) (*jail, error) {
 		mounts = append(mounts, mount{Kind: cover, Path: path, Source: path})
 	}
 	for _, path := range slices.Sorted(maps.Keys(v.copies)) {
-		if !withinAny(path, v.allowed) {
+		// Git could not rewrite a covered config in a .git that the user has opened.
+		if !slices.Contains(v.allowed, path) && !slices.Contains(v.allowed, strings.TrimSuffix(path, "/config")) {
 			mounts = append(mounts, mount{Kind: cover, Path: path, Source: v.copies[path]})
 		}
 	}

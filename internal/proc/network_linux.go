@@ -112,7 +112,7 @@ func (n *network) listenInside(address string) (net.Listener, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = socket.Close() }()
+	defer socket.Close()
 	return net.FileListener(socket)
 }
 
@@ -121,7 +121,7 @@ func (n *network) dialInside(address string) (net.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = socket.Close() }()
+	defer socket.Close()
 	return net.FileConn(socket)
 }
 
@@ -138,14 +138,14 @@ func forward(port int, listen func(string) (net.Listener, error), dial func(stri
 		listeners = append(listeners, second)
 	}
 	relay := func(client net.Conn) {
-		defer func() { _ = client.Close() }()
+		defer client.Close()
 		server, err := dial(v4)
 		if err != nil {
 			if server, err = dial(v6); err != nil {
 				return
 			}
 		}
-		defer func() { _ = server.Close() }()
+		defer server.Close()
 		var both sync.WaitGroup
 		both.Go(func() { pour(server, client) })
 		pour(client, server)

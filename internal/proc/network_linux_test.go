@@ -43,7 +43,9 @@ func TestThereIsNoRouteOut(t *testing.T) {
 	if routes := s.passes("tail -n +2 /proc/net/route"); routes != "" {
 		t.Fatal("the sandbox has routes:", routes)
 	}
-	s.fails(Quote(probe("dial", "tcp", "192.0.2.1:80")...), "--allow-network")
+	outward := Quote(probe("dial", "tcp", "192.0.2.1:80")...)
+	s.fails(outward, "--allow-network")
+	s.fails(outward+" >/dev/null; echo 'ModuleNotFoundError, unreachable code, failed to resolve import'; false", "")
 	s.fails("echo 'want: network is unreachable'; false", "")
 }
 

@@ -8,8 +8,10 @@ import (
 	"time"
 )
 
-// stopGrace is how long a program has between SIGTERM and SIGKILL.
-const stopGrace = 2 * time.Second
+const (
+	stopGrace = 2 * time.Second // between SIGTERM and SIGKILL
+	pipeBytes = 1 << 20         // the most that a pipe holds
+)
 
 // Process is a command that was started in the background.
 type Process struct {
@@ -140,9 +142,12 @@ func (p *Process) watch(ctx context.Context, timeout time.Duration, printed *os.
 	// Where a process can escape its group, it may hold the pipe open for ever.
 	_ = printed.SetReadDeadline(time.Now().Add(stopGrace))
 	<-drained
+	// A slow OnLine may have used that time up with output still in the pipe.
+	_ = printed.SetReadDeadline(time.Now().Add(stopGrace / 10))
+	rest, _ := io.ReadAll(io.LimitReader(printed, pipeBytes))
 	_ = printed.Close()
 
-	_, _ = p.output.Write([]byte(ended.Note))
+	_, _ = p.output.Write(append(rest, ended.Note...))
 	p.output.flush()
 	p.result.Exit, p.result.Output, p.err = ended.Exit, p.output.String(), err
 	if cutShort {

@@ -4,11 +4,13 @@ import (
 	"bufio"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -161,6 +163,29 @@ func TestRefusedCommandNeverStarts(t *testing.T) {
 		equal(t, errors.Is(err, ErrRefused), true)
 		equal(t, exists(filepath.Join(m.root, "started")) || !exists(m.root), false)
 	})
+}
+
+func TestCommandsRunSideBySide(t *testing.T) {
+	s := newMachine(t).open(Policy{})
+	var all sync.WaitGroup
+	for i := range 8 {
+		all.Go(func() {
+			result, err := s.Run(t.Context(), Command{Line: fmt.Sprint("exit ", i)})
+			equal(t, err, nil)
+			equal(t, result.Exit, i)
+		})
+	}
+	all.Wait()
+}
+
+func BenchmarkRun(b *testing.B) {
+	r := New(Policy{Root: b.TempDir()})
+	defer r.Close()
+	for b.Loop() {
+		if result, err := r.Run(b.Context(), Command{Line: "true"}); err != nil || result.Exit != 0 {
+			b.Fatal(result, err)
+		}
+	}
 }
 
 func TestHost(t *testing.T) {

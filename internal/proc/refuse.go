@@ -193,13 +193,13 @@ func (r reader) text(parts []syntax.WordPart, quoted bool) string {
 		value := unknown
 		switch part := part.(type) {
 		case *syntax.Lit:
-			value = part.Value
-			if !quoted && i == 0 && (value == "~" || strings.HasPrefix(value, "~/")) {
-				value = r.home + value[1:]
-			} else if !quoted {
-				value = strings.ReplaceAll(value, `\`, "")
-			} else {
+			switch value = part.Value; {
+			case quoted:
 				value = strings.NewReplacer(`\"`, `"`, `\$`, `$`, `\\`, `\`).Replace(value)
+			case i == 0 && (value == "~" || strings.HasPrefix(value, "~/")):
+				value = r.home + value[1:]
+			default:
+				value = strings.ReplaceAll(value, `\`, "")
 			}
 		case *syntax.SglQuoted:
 			value = part.Value

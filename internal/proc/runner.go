@@ -108,9 +108,12 @@ func (r *Runner) TempDir() (string, error) {
 // Close stops the session's processes and removes its temporary files.
 func (r *Runner) Close() error {
 	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.close()
+	r.close() // under the lock, so that no command is half started
+	r.mu.Unlock()
 	r.active.Wait()
+
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	if r.sandbox != nil {
 		r.sandbox.close()
 		r.sandbox = nil

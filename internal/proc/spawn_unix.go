@@ -65,7 +65,7 @@ func instruct(line *net.UnixConn, o order) (child, error) {
 func (s *supervised) stop() { _ = s.line.CloseWrite() }
 
 func (s *supervised) wait() (report, error) {
-	defer func() { _ = s.line.Close() }()
+	defer s.line.Close()
 	var ended report
 	if err := s.reports.Decode(&ended); err != nil {
 		return report{Exit: -1}, fmt.Errorf("the command's supervisor was killed: %w", err)
@@ -106,7 +106,7 @@ func socketPair() (*net.UnixConn, *os.File, error) {
 
 // unixConn turns a socket into a connection, and closes the file.
 func unixConn(f *os.File) (*net.UnixConn, error) {
-	defer func() { _ = f.Close() }()
+	defer f.Close()
 	conn, err := net.FileConn(f)
 	if err != nil {
 		return nil, err
