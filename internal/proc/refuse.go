@@ -48,19 +48,17 @@ type reader struct {
 
 // script returns why a script is destructive, or nothing. One that does not
 // parse is read up to its error, which is as far as the shell would run it.
-func (r reader) script(text string) string {
+func (r reader) script(text string) (reason string) {
 	if r.depth++; r.depth > maxNesting {
 		return "it nests shells too deeply to be read"
 	}
+	// No early exit from this loop: the parser's iterator may go on after one, and panic.
 	for statement, err := range syntax.NewParser().StmtsSeq(strings.NewReader(text)) {
-		if err != nil {
-			break
-		}
-		if reason := r.walk(statement); reason != "" {
-			return reason
+		if err == nil && reason == "" {
+			reason = r.walk(statement)
 		}
 	}
-	return ""
+	return reason
 }
 
 func (r reader) walk(top syntax.Node) (reason string) {
