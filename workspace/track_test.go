@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -257,13 +258,21 @@ func BenchmarkTask(b *testing.B) {
 				}
 				p.finish(tx)
 			}
-			start := time.Now()
+			start, cpuAtStart := time.Now(), cpuTime(b)
 			task()
-			first := time.Since(start)
+			first, cpuAfterFirst := time.Since(start), cpuTime(b)
 			for b.Loop() {
 				task()
 			}
+			b.ReportMetric((cpuTime(b)-cpuAfterFirst).Seconds()*1000/float64(b.N), "cpu-ms/op")
 			b.ReportMetric(first.Seconds()*1000, "ms/first-run")
+			b.ReportMetric((cpuAfterFirst-cpuAtStart).Seconds()*1000, "cpu-ms/first-run")
 		})
 	}
+}
+
+func cpuTime(b *testing.B) time.Duration {
+	var usage syscall.Rusage
+	noError(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }

@@ -133,9 +133,9 @@ func (m *Masker) mask(text []byte) ([]byte, Masks) {
 		masks[mask] = value
 		out, done = append(append(out, text[done:s.from]...), mask...), s.to
 	}
-	for mask := range masks {
-		if bytes.Contains(text, []byte(mask)) { // already there, as plain text
-			masks[mask] = ""
+	for _, rest := range bytes.Split(text, []byte(maskPrefix))[1:] {
+		if mask := maskPrefix + string(rest[:min(maskDigits, len(rest))]); masks[mask] != "" {
+			masks[mask] = "" // it is also there as plain text
 		}
 	}
 	return append(out, text[done:]...), masks
