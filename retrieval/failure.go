@@ -8,15 +8,6 @@ import (
 	"darn/workspace"
 )
 
-// The weights of what a failing run shows. They are reasoned, not learned: a
-// tenth of the best coverage score outweighs most of what text can add.
-const (
-	coverageWeight = 30.0
-	namedFactor    = 0.3 // of the coverage score, when the failure or its test names the definition
-	frameWeight    = 4.0 // for the innermost frame; half for the next, and so on
-	testPenalty    = 8.0 // the fault is rarely in the test that shows it
-)
-
 // readFailure adds a failing run's places to the evidence, and the text of its
 // tests to the query.
 func (s *search) readFailure(ws *workspace.Workspace) error {
@@ -54,7 +45,7 @@ func (s *search) readFailure(ws *workspace.Workspace) error {
 		}
 	}
 	if len(s.Frames)+len(s.Suspects)+len(s.Tests) > 0 {
-		s.brevity = 0
+		s.brevity, s.onlyName, s.wantsTests, s.wantsProse = 0, "", false, false
 	}
 	return nil
 }
@@ -87,7 +78,7 @@ func (s *search) findTest(name string) (best index.Symbol, err error) {
 
 // testFit says how well a symbol fits a test's name; zero is not at all.
 func (s *search) testFit(symbol index.Symbol, name string, parts []string) int {
-	inTest := workspace.IsTest(symbol.Path) || strings.Contains(strings.ToLower(symbol.Parent), "test")
+	inTest := workspace.IsTest(symbol.Path) || isInlineTest(symbol.Symbol)
 	if !inTest || symbol.Kind != "test" && !isFunction(symbol.Symbol) {
 		return 0
 	}
@@ -118,22 +109,5 @@ func (s *search) markFailure(c *candidate) {
 			d := c.definitionAt(f.Line)
 			d.frame = max(d.frame, 1/depth)
 		}
-	}
-}
-
-func (s *search) failureScore(d *definition) (score float64) {
-	s.failureSignals(d, func(_ string, points float64) { score += points })
-	return score
-}
-
-func (s *search) failureSignals(d *definition, add func(name string, points float64)) {
-	add("coverage", coverageWeight*d.coverage)
-	add("failure's stack", frameWeight*d.frame)
-	if d.frame > 0 || slices.ContainsFunc(d.mentioned, func(m mentioned) bool { return m.codeLike }) {
-		add("named by the failure", namedFactor*coverageWeight*d.coverage)
-	}
-	isFailing := func(test Hit) bool { return test.Path == d.file.Path && test.Symbol == d.Symbol }
-	if len(s.Tests) > 0 && (d.file.test || slices.ContainsFunc(s.failing, isFailing)) {
-		add("test", -testPenalty)
 	}
 }

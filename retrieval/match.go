@@ -32,7 +32,11 @@ type evidence struct {
 // termSet holds positions in the query's terms.
 type termSet uint64
 
-func (set termSet) has(term int) bool { return set>>term&1 == 1 }
+func (set termSet) all(yield func(term int) bool) {
+	for set != 0 && yield(bits.TrailingZeros64(uint64(set))) {
+		set &= set - 1
+	}
+}
 
 type posting struct{ file, doc, count int32 }
 
@@ -84,8 +88,9 @@ func (s *search) matchTerms() error {
 			return err
 		}
 		t.idf, t.nameIDF = idf(countFiles(t.inBody), files), idf(countFiles(t.inNames), files)
+		s.mass += t.weight * t.idf
 		eachFile(t.inBody, func(file, count int) { s.evidence[file].text += t.weight * s.fileGain(t, file, count) })
-		eachFile(t.inNames, func(file, count int) { s.evidence[file].names += t.weight * nameGain(t, count) })
+		eachFile(t.inNames, func(file, count int) { s.evidence[file].names += t.weight * t.nameIDF * saturate(count, 1, 1) })
 	}
 	return nil
 }
@@ -96,7 +101,7 @@ func (s *search) chooseTerms() {
 		costly     = 5000 // postings, of a term that is also in a tenth of all documents
 	)
 	for _, t := range s.terms {
-		t.weight = emphasis(t.count) * (s.brevity + (1-s.brevity)*wordWeight(t.text))
+		t.weight = emphasis(t.count)
 	}
 	slices.SortStableFunc(s.terms, func(a, b *term) int { return cmp.Compare(b.weight, a.weight) })
 	s.terms = s.terms[:min(len(s.terms), considered)]
@@ -112,7 +117,7 @@ func (s *search) chooseTerms() {
 	s.terms = s.terms[:min(len(s.terms), maxTerms)]
 	s.positionOf = make(map[string]int, len(s.terms))
 	for i, t := range s.terms {
-		s.positionOf[t.text] = i
+		s.positionOf[t.text], t.position = i, i
 	}
 }
 
@@ -147,8 +152,6 @@ func (s *search) fileGain(t *term, file, count int) float64 {
 	return t.idf * saturate(count, 1.5, float64(s.files[file].Length)/s.meanLength)
 }
 
-func nameGain(t *term, count int) float64 { return t.nameIDF * saturate(count, 1, 1) }
-
 // saturate is BM25's worth of a count, in a text of so many times the mean length.
 func saturate(count int, k1, length float64) float64 {
 	const b = 0.75
@@ -163,7 +166,7 @@ func idf(holding int, all float64) float64 {
 func (s *search) matchNames() error {
 	const most, common = 120, 400
 	weight := func(m *mention) float64 {
-		if m.codeLike || s.words <= 1 {
+		if m.codeLike || m.name == s.onlyName {
 			return emphasis(m.count)
 		}
 		return 0.2 * emphasis(m.count)
@@ -171,7 +174,7 @@ func (s *search) matchNames() error {
 	slices.SortStableFunc(s.names, func(a, b *mention) int { return cmp.Compare(weight(b), weight(a)) })
 	for _, m := range s.names[:min(len(s.names), most)] {
 		whole := wholeTerm(m.name)
-		if s.words > 2 && (whole == "" || s.x.Frequency(index.Name, whole) > common && len(m.qualifiers) == 0) {
+		if m.name != s.onlyName && (whole == "" || s.x.Frequency(index.Name, whole) > common && len(m.qualifiers) == 0) {
 			continue
 		}
 		symbols, err := s.x.Symbols(index.Filter{Name: m.name, Exact: true, Path: s.Path, Language: s.Language, Kind: s.Kind})
@@ -208,15 +211,16 @@ func isQualified(symbol index.Symbol, m *mention) bool {
 func (s *search) matchPaths() error {
 	holding := make([]int, len(s.terms))
 	folder, inFolder := "", termSet(0)
+	s.filesIn = map[string]int{}
 	for file, f := range s.files {
 		e := &s.evidence[file]
 		if e.excluded {
 			continue
 		}
-		base := baseOf(f.Path)
-		if dir := f.Path[:len(f.Path)-len(base)]; dir != folder {
+		if dir := folderOf(f.Path); dir != folder {
 			folder, inFolder = dir, s.termsIn(dir)
 		}
+		s.filesIn[folder]++
 		e.inFolder, e.inBase = inFolder, s.termsIn(stemOf(f.Path))
 		for t := range (e.inFolder | e.inBase).all {
 			holding[t]++
@@ -232,11 +236,6 @@ func (s *search) matchPaths() error {
 		}
 	}
 	return nil
-}
-
-func (set termSet) all(yield func(term int) bool) {
-	for ; set != 0 && yield(bits.TrailingZeros64(uint64(set))); set &= set - 1 {
-	}
 }
 
 func (s *search) termsIn(text string) (set termSet) {

@@ -193,4 +193,6 @@ func stemOf(file string) string {
 
 func baseOf(file string) string { return file[strings.LastIndexByte(file, '/')+1:] }
 
+func folderOf(file string) string { return file[:strings.LastIndexByte(file, '/')+1] }
+
 func standsForFolder(stem string) bool { return stem == "__init__" || stem == "index" || stem == "mod" }

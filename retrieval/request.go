@@ -33,6 +33,10 @@ type request struct {
 	references []reference
 	// brevity runs from 1 for a few words to 0 for a report.
 	brevity float64
+	// onlyName is set when the query is one name, perhaps with its owner's before it.
+	onlyName string
+	// A short query may ask for the kinds of file that otherwise rank low.
+	wantsTests, wantsProse bool
 
 	termOf map[string]*term
 	nameOf map[string]*mention
@@ -43,15 +47,19 @@ type request struct {
 type term struct {
 	text     string
 	count    [zoneCount]float64 // fading with the distance from the start
-	compound bool               // a whole identifier of several parts
 	weight   float64
+	position int // among the terms that are looked up
 
 	docs            int     // that hold it
 	idf, docIDF     float64 // among files, and among documents
 	nameIDF         float64
 	pathIDF         float64
 	inBody, inNames []posting
+	inCandidates    float64 // the sum of their gains
 }
+
+// in is how present the term is in a zone, up to 1.
+func (t *term) in(z zone) float64 { return min(t.count[z], 1) }
 
 // mention is a word of the query that may be the name of a definition.
 type mention struct {
@@ -69,16 +77,24 @@ func readRequest(text string) *request {
 	r := &request{termOf: map[string]*term{}, nameOf: map[string]*mention{}}
 	text = withoutComments(text)
 	r.references = findReferences(text)
-	offset, fenced := 0, false
+	offset, fenced, setUp := 0, false, false
 	for line := range strings.Lines(text) {
 		trimmed := strings.TrimSpace(line)
 		fade := 0.4 + 0.6/(1+float64(offset)/1500)
+		if !fenced && len(r.terms) > 0 && isHeading(trimmed) {
+			setUp = isAboutSetUp(trimmed)
+		}
+		if setUp || isVersionLine(trimmed) && len(r.terms) > 0 {
+			fade = 0.1
+		} else {
+			offset += len(line)
+		}
 		switch {
 		case strings.HasPrefix(trimmed, "```") && strings.Count(trimmed, "```") == 1, strings.HasPrefix(trimmed, "~~~"):
 			fenced = !fenced
 		case fenced:
 			r.add(trimmed, inCode, fade)
-		case strings.HasPrefix(trimmed, "- [ ]"): // a form's box, not ticked
+		case len(r.terms) > 0 && isFormLine(trimmed):
 		case len(r.terms) == 0:
 			r.addTitle(trimmed)
 		case looksLikeCode(line):
@@ -86,11 +102,22 @@ func readRequest(text string) *request {
 		default:
 			r.addProse(trimmed, inProse, fade)
 		}
-		offset += len(line)
 	}
-	const few, many = 12, 40
-	r.brevity = min(max(math.Log(many/float64(r.words+1))/math.Log(many/float64(few)), 0), 1)
+	r.judgeShape(strings.TrimSpace(text))
 	return r
+}
+
+func (r *request) judgeShape(text string) {
+	const few, many = 12, 40 // words
+	r.brevity = min(max(math.Log(many/float64(r.words+1))/math.Log(many/float64(few)), 0), 1)
+	if parts := strings.FieldsFunc(text, func(r rune) bool { return !isWordRune(r) }); len(parts) > 0 && !strings.ContainsAny(text, " \t\n/") {
+		r.onlyName = parts[len(parts)-1]
+	}
+	says := func(words string) bool {
+		return r.brevity == 1 && slices.ContainsFunc(termsOf(words), func(t string) bool { return r.termOf[t] != nil })
+	}
+	r.wantsTests = says("test") && !says("fail fix pass broken")
+	r.wantsProse = says("readme changelog docs documentation example tutorial licence license dockerfile makefile")
 }
 
 // addTitle reads the first line, or of a long one its start.
@@ -146,20 +173,16 @@ func (r *request) add(text string, z zone, fade float64) {
 }
 
 func (r *request) addTerms(word string, z zone, fade float64) {
-	var last *term
-	parts := 0
-	terms.Each([]byte(word), func(text []byte) {
-		if last = r.termOf[string(text)]; last == nil {
-			last = &term{text: string(text)}
-			r.termOf[last.text], r.terms = last, append(r.terms, last)
+	found := termsOf(word)
+	for _, text := range found {
+		t := r.termOf[text]
+		if t == nil {
+			t = &term{text: text}
+			r.termOf[text], r.terms = t, append(r.terms, t)
 		}
-		last.count[z] += fade
-		parts++
-	})
-	if parts > 0 {
-		r.words++
-		last.compound = last.compound || parts > 1
+		t.count[z] += fade
 	}
+	r.words += min(len(found), 1)
 }
 
 func (r *request) addName(word, qualifier string, z zone, fade float64, called bool) {
@@ -178,36 +201,13 @@ func (r *request) addName(word, qualifier string, z zone, fade float64, called b
 
 // emphasis turns counts into a weight that grows ever more slowly.
 func emphasis(count [zoneCount]float64) float64 {
-	sum := 4*count[inTitle] + count[inProse] + count[inQuotes] + 0.5*count[inCode]
-	return 7 * sum / (sum + 6)
+	sum := 5*count[inTitle] + count[inProse] + 2*count[inQuotes] + 0.5*count[inCode]
+	return 5 * sum / (sum + 4)
 }
 
-// withoutComments drops the hints that an issue form leaves in a report.
-func withoutComments(text string) string {
-	var kept strings.Builder
-	rest := text
-	for {
-		before, after, _ := strings.Cut(rest, "<!--")
-		_, after, closed := strings.Cut(after, "-->")
-		if !closed {
-			break
-		}
-		kept.WriteString(before)
-		rest = after
-	}
-	if kept.WriteString(rest); strings.TrimSpace(kept.String()) == "" {
-		return text
-	}
-	return kept.String()
-}
-
-func looksLikeCode(line string) bool {
-	for _, start := range []string{"    ", "\t", ">>> ", "  File ", "$ "} {
-		if strings.HasPrefix(line, start) {
-			return true
-		}
-	}
-	return false
+func termsOf(text string) (found []string) {
+	terms.Each([]byte(text), func(term []byte) { found = append(found, string(term)) })
+	return found
 }
 
 func isWordRune(r rune) bool {

@@ -15,7 +15,6 @@ type role struct {
 	sample   bool // documentation, examples and benchmarks
 	borrowed bool // generated, built or vendored
 	notCode  bool
-	stub     bool // types without code
 }
 
 func roleOf(f index.File) role {
@@ -24,7 +23,6 @@ func roleOf(f index.File) role {
 		test:     workspace.IsTest(f.Path),
 		borrowed: f.Generated,
 		notCode:  language == "" || language == "markdown",
-		stub:     strings.HasSuffix(f.Path, ".d.ts") || strings.HasSuffix(f.Path, ".pyi"),
 	}
 	for folder := range strings.SplitSeq(strings.ToLower(path.Dir(f.Path)), "/") {
 		switch strings.Trim(folder, "_") {
@@ -39,9 +37,18 @@ func roleOf(f index.File) role {
 	return r
 }
 
+func isFunction(s syntax.Symbol) bool {
+	return s.Kind == "function" || s.Kind == "method" || s.Kind == "component" || s.Kind == "property"
+}
+
+// isInlineTest reports a test that may stand beside the code it tests, as in Rust.
+func isInlineTest(s syntax.Symbol) bool {
+	return s.Kind == "test" || s.Parent == "tests" || s.Parent == "test" || s.Kind == "module" && s.Name == "tests"
+}
+
 // discount is the part of its rough score that a file keeps.
-func (r role) discount() float64 {
-	if r == (role{}) {
+func (s *search) discount(r role) float64 {
+	if r == (role{}) || r.test && s.wantsTests || (r.notCode || r.sample) && s.wantsProse {
 		return 1
 	}
 	return 0.5

@@ -6,9 +6,6 @@ package retrieval
 import (
 	"cmp"
 	"context"
-	"math"
-	"slices"
-	"strings"
 
 	"darn/index"
 	"darn/index/syntax"
@@ -64,14 +61,16 @@ type search struct {
 	*request
 
 	positionOf            map[string]int // of each term that is looked up
+	mass                  float64        // the terms' weights times their rarity
 	fileCount, meanLength float64        // of the files that pass the filters
+	filesIn               map[string]int // by folder
 
-	evidence   []evidence // by file number
-	rough      []float64  // likewise
+	evidence   []evidence         // by file number
+	testMatch  map[string]float64 // how well the tests of a subject match
+	suspects   map[string][]Line  // by path, the best scoring 1
 	candidates []*candidate
-	named      []Hit             // the best hit in each file that the query names outright
-	failing    []Hit             // the failing tests
-	suspects   map[string][]Line // by path, the best scoring 1
+	named      []Hit // the best hit in each file that the query names outright
+	failing    []Hit // the failing tests
 
 	fileWeights, definitionWeights []float64
 }
@@ -82,7 +81,7 @@ func Search(ctx context.Context, x *index.Index, ws *workspace.Workspace, q Quer
 	if err != nil {
 		return nil, err
 	}
-	ranked := s.rank(builtInWeights())
+	ranked := s.rank()
 	limit := cmp.Or(max(q.Limit, 0), 50)
 	source := newSources(ws)
 	var hits []Hit
@@ -125,74 +124,10 @@ func examine(ctx context.Context, x *index.Index, ws *workspace.Workspace, q Que
 	return s, nil
 }
 
-// rank orders the candidates' definitions. A file's best one takes the file's
-// score, so that files come in their own order, and the others fall behind it.
-func (s *search) rank(table Weights) []*definition {
-	s.fileWeights, s.definitionWeights = table.blend(s.brevity)
-	var ranked []*definition
-	for _, c := range s.candidates {
-		for _, d := range c.definitions {
-			d.own = dot(s.definitionWeights, d.values) + s.failureScore(d)
-		}
-		slices.SortStableFunc(c.definitions, func(a, b *definition) int { return cmp.Compare(b.own, a.own) })
-		best := c.definitions[0]
-		score := dot(s.fileWeights, c.values) + s.failureScore(best)
-		for place, d := range c.definitions {
-			d.place = place
-			d.score = score - s.lag(d)
-		}
-		ranked = append(ranked, c.definitions...)
-	}
-	slices.SortFunc(ranked, func(a, b *definition) int {
-		if a.score != b.score {
-			return cmp.Compare(b.score, a.score)
-		}
-		return cmp.Or(cmp.Compare(a.file.number, b.file.number), cmp.Compare(a.place, b.place))
-	})
-	return ranked
-}
-
-// lag is how far a definition falls behind the best one in its file. Someone
-// who types a few words is better served by one more file than by one more
-// definition from the same.
-func (s *search) lag(d *definition) float64 {
-	const crowding = 2.0
-	return d.file.definitions[0].own - d.own + crowding*s.brevity*math.Log1p(float64(d.place))
-}
-
 func (s *search) hit(d *definition, source *sources) Hit {
 	hit := Hit{Path: d.file.Path, Symbol: d.Symbol, Score: d.score, Signals: s.explain(d), from: s}
 	if d.Name == "" && len(d.file.docs) > 1 && d.file.docs[1].Symbol.Name != "" {
 		hit.Symbol = bestGap(hit, d.file.docs, source.lines(hit.Path))
 	}
 	return hit
-}
-
-func (s *search) explain(d *definition) []Signal {
-	var parts []Signal
-	add := func(name string, points float64) {
-		if at := slices.IndexFunc(parts, func(p Signal) bool { return p.Name == name }); at >= 0 {
-			parts[at].Share += points
-		} else {
-			parts = append(parts, Signal{name, points})
-		}
-	}
-	for i, signal := range fileSignals {
-		add(signal.name, s.fileWeights[i]*d.file.values[i])
-	}
-	s.failureSignals(d, add)
-	best := d.file.definitions[0]
-	add("better in this file", s.failureScore(best)-s.failureScore(d)-s.lag(d))
-	favour := 0.0
-	for _, part := range parts {
-		favour += max(part.Share, 0)
-	}
-	for i := range parts {
-		parts[i].Share /= cmp.Or(favour, 1)
-	}
-	parts = slices.DeleteFunc(parts, func(p Signal) bool { return math.Abs(p.Share) < 1e-9 })
-	slices.SortFunc(parts, func(a, b Signal) int {
-		return cmp.Or(cmp.Compare(b.Share, a.Share), strings.Compare(a.Name, b.Name))
-	})
-	return parts
 }

@@ -18,14 +18,16 @@ type candidate struct {
 	*evidence
 	role
 	number      int
-	rough       float64   // the score that put it here, at most 1
-	gains       []float64 // by term: its BM25 in the text
-	nameGains   []float64
+	rough       float64 // the score that put it here, at most 1
 	docs        []index.Doc
 	definitions []*definition // those that have anything to do with the query
 	values      []float64     // by file signal
 
-	twin, folder, usesBest, usedByBest, uses float64
+	// By term: how often it occurs, its BM25, and its rarity among the documents.
+	counts        []int
+	gains, rarity []float64
+
+	titleInName, used, ownTest, neighbour, languageShare float64
 }
 
 // definition is one of a candidate's documents, or a symbol too small to be one.
@@ -34,20 +36,22 @@ type definition struct {
 	file   *candidate
 	length int
 	gains  []gain
-	inName termSet
+
+	inName, inParent termSet
+	nameFit          float64 // the share of its name that the query has
 
 	mentioned       []mentioned
 	marked          float64 // the strongest mark in it
 	frame, coverage float64 // from a failing run
 
-	values     []float64 // by definition signal
-	own, score float64
-	place      int // in its file
+	values []float64 // by definition signal
+	score  float64
+	place  int // in its file
 }
 
 // gain is a term's BM25 in a definition, before the term's rarity.
 type gain struct {
-	term  int
+	term  *term
 	value float64
 }
 
@@ -59,24 +63,29 @@ func (s *search) shortlist() error {
 		top.text, top.names = max(top.text, e.text), max(top.names, e.names)
 		top.path, top.symbols = max(top.path, e.path), max(top.symbols, e.symbols)
 	}
-	s.rough = make([]float64, len(s.files))
+	rough := make([]float64, len(s.files))
 	var found []int
 	for file := range s.evidence {
 		e := &s.evidence[file]
 		score := ratio(e.text, top.text) + 0.4*ratio(e.names, top.names) + 0.3*ratio(e.path, top.path) +
 			0.4*ratio(e.symbols, top.symbols) + e.pathNamed + 0.3*e.moduleNamed + 0.6*e.inStack + 10*e.suspicion
 		if score > 0 && !e.excluded {
-			s.rough[file], found = score, append(found, file)
+			rough[file], found = score, append(found, file)
 		}
 	}
-	slices.SortFunc(found, func(a, b int) int { return cmp.Or(cmp.Compare(s.rough[b], s.rough[a]), cmp.Compare(a, b)) })
+	slices.SortFunc(found, func(a, b int) int { return cmp.Or(cmp.Compare(rough[b], rough[a]), cmp.Compare(a, b)) })
 	size := max(shortlistFiles, min(s.Limit, len(found))/2)
+	s.testMatch = map[string]float64{}
 	// Telling a file's role is too slow to do for all, and few from far down could come up.
 	for place, file := range found {
 		if e := &s.evidence[file]; place < 10*size || e.outright {
 			c := &candidate{File: s.files[file], evidence: e, role: roleOf(s.files[file]), number: file}
-			c.rough = s.rough[file] * c.discount() * (1 + 0.03*math.Log1p(float64(c.Branches)))
+			c.rough = rough[file] * s.discount(c.role) * (1 + 0.03*math.Log1p(float64(c.Branches)))
 			s.candidates = append(s.candidates, c)
+			if c.test {
+				subject := subjectOf(c.Path)
+				s.testMatch[subject] = max(s.testMatch[subject], rough[file]/rough[found[0]])
+			}
 		}
 	}
 	slices.SortStableFunc(s.candidates, func(a, b *candidate) int { return cmp.Compare(b.rough, a.rough) })
@@ -98,23 +107,27 @@ func (s *search) openCandidates() {
 		byFile[c.number] = c
 		c.docs = s.x.Docs(c.number)
 		c.definitions = make([]*definition, len(c.docs))
-		c.gains, c.nameGains = make([]float64, len(s.terms)), make([]float64, len(s.terms))
+		c.counts, c.gains, c.rarity = make([]int, len(s.terms)), make([]float64, len(s.terms)), make([]float64, len(s.terms))
 	}
 	meanLength := ratio(float64(s.x.Totals().Terms), float64(s.x.Totals().Docs))
 	for i, t := range s.terms {
 		elsewhere := func(p posting) bool { return byFile[p.file] == nil }
 		t.inBody, t.inNames = slices.DeleteFunc(t.inBody, elsewhere), slices.DeleteFunc(t.inNames, elsewhere)
-		eachFile(t.inBody, func(file, count int) { byFile[file].gains[i] = s.fileGain(t, file, count) })
-		eachFile(t.inNames, func(file, count int) { byFile[file].nameGains[i] = nameGain(t, count) })
 		for _, p := range t.inBody {
-			d := byFile[p.file].definition(int(p.doc))
-			d.gains = append(d.gains, gain{i, saturate(int(p.count), 1.2, float64(d.length)/meanLength)})
+			c := byFile[p.file]
+			c.counts[i] += int(p.count)
+			c.rarity[i]++ // the documents that hold it, for now
+			d := c.definition(int(p.doc))
+			d.gains = append(d.gains, gain{t, saturate(int(p.count), 1.2, float64(d.length)/meanLength)})
 		}
 		for _, p := range t.inNames {
 			byFile[p.file].definition(int(p.doc)).inName |= 1 << i
 		}
 	}
 	for _, c := range s.candidates {
+		for i, t := range s.terms {
+			c.gains[i], c.rarity[i] = s.fileGain(t, c.number, c.counts[i]), idf(int(c.rarity[i]), float64(len(c.docs)+3))
+		}
 		s.complete(c)
 	}
 	s.candidates = slices.DeleteFunc(s.candidates, func(c *candidate) bool { return len(c.definitions) == 0 })
@@ -148,6 +161,11 @@ func (s *search) complete(c *candidate) {
 	c.definitions = slices.DeleteFunc(c.definitions, func(d *definition) bool {
 		return d == nil || !s.filter.MatchesKind(d.Symbol)
 	})
+	for _, d := range c.definitions {
+		if d.inParent = s.termsIn(d.Parent); d.inName != 0 {
+			d.nameFit = s.fit(d.Name)
+		}
+	}
 }
 
 func (c *candidate) definition(doc int) *definition {
@@ -180,16 +198,8 @@ func (s *search) definitionOf(c *candidate, symbol syntax.Symbol) *definition {
 	}
 	d := &definition{Symbol: symbol, file: c, length: 4, inName: s.termsIn(symbol.Name)}
 	for t := range s.termsIn(symbol.Signature).all {
-		d.gains = append(d.gains, gain{t, saturate(1, 1.2, 0)})
+		d.gains = append(d.gains, gain{s.terms[t], saturate(1, 1.2, 0)})
 	}
 	c.definitions = append(c.definitions, d)
 	return d
-}
-
-// ratio is a over b, and zero where b is.
-func ratio(a, b float64) float64 {
-	if b == 0 {
-		return 0
-	}
-	return a / b
 }

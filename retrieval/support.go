@@ -9,7 +9,6 @@ import (
 
 	"darn/index"
 	"darn/index/syntax"
-	"darn/index/terms"
 	"darn/workspace"
 )
 
@@ -160,7 +159,7 @@ func (p *packer) meant(s Snippet, symbols []index.Symbol) (index.Symbol, bool) {
 		func(symbol index.Symbol) bool {
 			return path.Dir(symbol.Path) == path.Dir(s.Path) && symbol.Parent == ""
 		},
-		func(symbol index.Symbol) bool { return symbol.Parent == "" || len(identifierParts(symbol.Name)) > 1 },
+		func(symbol index.Symbol) bool { return symbol.Parent == "" || len(termsOf(symbol.Name)) > 1 },
 	} {
 		if at := slices.IndexFunc(symbols, near); at >= 0 {
 			return symbols[at], !slices.ContainsFunc(symbols[at+1:], near)
@@ -171,7 +170,7 @@ func (p *packer) meant(s Snippet, symbols []index.Symbol) (index.Symbol, bool) {
 
 // coveringTest is the signature of a test that is named after the snippet's definition.
 func (p *packer) coveringTest(s Snippet) (found []outlineLine, err error) {
-	parts := identifierParts(s.Name)
+	parts := termsOf(s.Name)
 	if len(parts) == 0 || workspace.IsTest(s.Path) {
 		return nil, nil
 	}
@@ -185,7 +184,7 @@ func (p *packer) coveringTest(s Snippet) (found []outlineLine, err error) {
 			return // one plain word could be anything
 		}
 		test := p.x.Docs(file)[doc].Symbol
-		if own := identifierParts(test.Name); slices.Contains(own, parts[0]) && (isFunction(test) || test.Kind == "test") {
+		if own := termsOf(test.Name); slices.Contains(own, parts[0]) && (isFunction(test) || test.Kind == "test") {
 			found = []outlineLine{p.signature(index.Symbol{Path: name, Symbol: test})}
 		}
 	})
@@ -209,9 +208,4 @@ func identifiers(text string) (words []string) {
 		}
 	}
 	return words
-}
-
-func identifierParts(name string) (parts []string) {
-	terms.Each([]byte(name), func(term []byte) { parts = append(parts, string(term)) })
-	return parts
 }

@@ -11,8 +11,6 @@ type Weights struct {
 	// Files and Definitions give each signal's weight for a long query and for a short one.
 	Files       map[string][2]float64 `json:"files"`
 	Definitions map[string][2]float64 `json:"definitions"`
-	// Words holds the terms that count for less in a report than their rarity in code suggests.
-	Words map[string]float64 `json:"words"`
 }
 
 //go:embed weights.json
@@ -36,13 +34,6 @@ func (w Weights) blend(brevity float64) (files, definitions []float64) {
 		definitions = append(definitions, mix(w.Definitions[signal.name]))
 	}
 	return files, definitions
-}
-
-func wordWeight(term string) float64 {
-	if weight, ok := builtInWeights().Words[term]; ok {
-		return weight
-	}
-	return 1
 }
 
 func dot(a, b []float64) (sum float64) {
