@@ -22,7 +22,7 @@ func (r *refresh) compact() {
 		total += weight
 		dead := r.shards[id].weight - weight
 		// What is dead may hold a value that has just become a secret.
-		retired[id] = dead > weight/2 || dead > 0 && r.stored.masking != r.masking
+		retired[id] = dead > weight/5 || dead > 0 && r.stored.masking != r.masking
 	}
 	kept := slices.DeleteFunc(slices.Collect(maps.Keys(live)), func(id shardID) bool { return retired[id] })
 	if len(kept) >= total*5/4/shardWeight+spareShards {

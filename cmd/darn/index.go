@@ -72,7 +72,7 @@ func (a *app) printIndex(x *index.Index, took time.Duration, listSkipped bool) e
 			a.ui.Printf("%s: %s\n", a.ui.OutStyle.Cyan(ui.Printable(file.Path)), file.Reason)
 		}
 	} else if len(skipped) > 0 {
-		a.ui.Printf("Skipped %s; `darn index --skipped` says why.\n", counted(len(skipped), "file"))
+		a.ui.Printf("Skipped %s, wholly or in part; `darn index --skipped` says why.\n", counted(len(skipped), "file"))
 	}
 	return nil
 }
