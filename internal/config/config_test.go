@@ -236,11 +236,11 @@ func TestAddedCommandsReadBackTheSame(t *testing.T) {
 	for name, saved := range encodings(t, "OWN=x\nLINT_COMMAND=mine") {
 		machine{}.mustLoad(t)
 		for range 50 {
-			command := "x"
+			var middle strings.Builder
 			for range random.IntN(12) {
-				command += []string{`"`, `'`, `\`, " #", "$A", " ", "\n", "é", "="}[random.IntN(9)]
+				middle.WriteString([]string{`"`, `'`, `\`, " #", "$A", " ", "\n", "é", "="}[random.IntN(9)])
 			}
-			command += "y"
+			command := "x" + middle.String() + "y"
 			must(t, os.WriteFile(".env", []byte(saved), 0o600))
 			addition, added, err := Additions(".", pairs{"test": command, "lint": "detected"})
 			must(t, err, os.WriteFile(".env", append([]byte(saved), addition...), 0o600))

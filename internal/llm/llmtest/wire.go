@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -94,11 +95,11 @@ func (openAIWire) piece(text, thinking string) string {
 }
 
 func (openAIWire) call(index int, c Call) string {
-	frames := delta(object{"tool_calls": []object{{"index": index, "id": fmt.Sprint("call_", index), "function": object{"name": c.Name}}}})
+	frames := []string{delta(object{"tool_calls": []object{{"index": index, "id": fmt.Sprint("call_", index), "function": object{"name": c.Name}}}})}
 	for piece := range slices.Chunk([]rune(string(c.Arguments)), 5) {
-		frames += delta(object{"tool_calls": []object{{"index": index, "function": object{"arguments": string(piece)}}}})
+		frames = append(frames, delta(object{"tool_calls": []object{{"index": index, "function": object{"arguments": string(piece)}}}}))
 	}
-	return frames
+	return strings.Join(frames, "")
 }
 
 func (openAIWire) finish(reason string, promptTokens, completionTokens int) string {
