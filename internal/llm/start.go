@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io/fs"
 	"net"
 	"net/url"
 	"os"
@@ -39,6 +40,14 @@ func findOllama() string {
 		}
 	}
 	return ""
+}
+
+// CanStart reports, without starting it, whether Ollama is installed and holds a model.
+func CanStart() bool {
+	home, _ := os.UserHomeDir() // without one, nothing matches
+	store := cmp.Or(os.Getenv("OLLAMA_MODELS"), filepath.Join(home, ".ollama", "models"))
+	manifests, _ := fs.Glob(os.DirFS(store), "manifests/*/*/*/*") // the pattern is sound
+	return len(manifests) > 0 && findOllama() != ""
 }
 
 // StartScratch starts an Ollama that keeps its models in the given folder.

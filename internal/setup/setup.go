@@ -30,10 +30,10 @@ type Options struct {
 	Progress func(label string, done, total int64)
 }
 
-// Result is the model that is ready.
+// Result is the model that is ready. With IfNeeded it may be empty: some model is.
 type Result struct {
-	Model  string `json:"model"`
-	Server string `json:"server"`
+	Model  string `json:"model,omitempty"`
+	Server string `json:"server,omitempty"`
 	New    bool   `json:"new"`   // it was not there before
 	Trial  bool   `json:"trial"` // it is only good for a trial
 }
@@ -47,6 +47,9 @@ type session struct {
 
 // Run makes sure that there is a server with a model.
 func Run(ctx context.Context, settings config.Settings, options Options) (Result, error) {
+	if options.IfNeeded && options.Source == "" && settings.CoderModel == "" && settings.Server.MayStart && llm.CanStart() {
+		return Result{}, nil // starting Ollama only to ask would delay every task
+	}
 	s := &session{Options: options, memory: llm.Memory()}
 	var wanted source
 	var err error

@@ -255,3 +255,14 @@ func TestOllamasReleaseIsCheckedAndUnpacked(t *testing.T) {
 		}
 	}
 }
+
+func TestIfNeededStartsNothingWhereAModelIsInstalled(t *testing.T) {
+	w, dir := newWorld(t), t.TempDir()
+	t.Setenv("PATH", dir)
+	t.Setenv("OLLAMA_MODELS", dir)
+	w.session.IfNeeded, w.settings.Server.MayStart = true, true
+	must(t, os.WriteFile(filepath.Join(dir, "ollama"), nil, 0o700), os.MkdirAll(filepath.Join(dir, "manifests/host/library/name/tag"), 0o700))
+	if result, err := Run(t.Context(), w.settings, w.session.Options); err != nil || result.New || w.notes != nil {
+		t.Errorf("got %+v, %v after %q", result, err, w.notes)
+	}
+}
