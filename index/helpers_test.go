@@ -112,7 +112,7 @@ func (p project) dump(x *Index, words ...string) string {
 		for field := range fieldCount {
 			var postings []string
 			p.must(x.Postings(field, term, func(file, doc, count int) {
-				postings = append(postings, fmt.Sprint(file, doc, count, x.DocLength(file, doc)))
+				postings = append(postings, fmt.Sprint(file, doc, count))
 			}))
 			p.equal(x.Frequency(field, term), len(postings))
 			slices.Sort(postings)

@@ -130,12 +130,6 @@ func (x *Index) Files() []File { return x.files }
 // Docs lists a file's documents. A document's position is its number.
 func (x *Index) Docs(file int) []Doc { return x.record(file).docs() }
 
-// DocLength is Docs(file)[doc].Length, cheap enough to ask for every posting.
-func (x *Index) DocLength(file, doc int) int {
-	e := x.indexed[file]
-	return x.shards[e.shard].table.docLength(e.firstDoc + doc)
-}
-
 // Totals sums up the indexed files.
 func (x *Index) Totals() Totals { return x.totals }
 

@@ -12,7 +12,7 @@ import (
 
 // formatVersion changes whenever the same files would give a different index,
 // also through a change to what package syntax finds.
-const formatVersion = 2
+const formatVersion = 3
 
 // manifest is the index's table of contents.
 type manifest struct {

@@ -21,13 +21,9 @@ const tableName = "symbols"
 // is asked. Its file holds, in order:
 //
 //	a record for each file: its symbols, then its documents
-//	each document's length, in 4 bytes
 //	for each symbol, its name's hash and its offset, in 8 bytes, sorted
-//	the offsets of the last two parts, in 4 bytes each
-type table struct {
-	data           mmap.MMap
-	lengths, names []byte
-}
+//	the offset of that list, in 8 bytes
+type table struct{ data mmap.MMap }
 
 func openTable(dir string) (table, error) {
 	f, err := os.Open(filepath.Join(dir, tableName))
@@ -36,22 +32,17 @@ func openTable(dir string) (table, error) {
 	}
 	defer f.Close()
 	data, err := mmap.Map(f, mmap.RDONLY, 0)
-	if err != nil {
-		return table{}, err
-	}
-	footer := len(data) - 8
-	lengths, names := binary.LittleEndian.Uint32(data[footer:]), binary.LittleEndian.Uint32(data[footer+4:])
-	return table{data: data, lengths: data[lengths:names], names: data[names:footer]}, nil
+	return table{data}, err
 }
 
 func (t table) close() error { return t.data.Unmap() }
 
-func (t table) docLength(doc int) int { return int(binary.LittleEndian.Uint32(t.lengths[4*doc:])) }
-
 // named yields the offsets of the symbols that may have this name, rising.
 func (t table) named(name string, yield func(offset int)) {
-	at := func(i int) uint64 { return binary.LittleEndian.Uint64(t.names[8*i:]) }
-	count, key := len(t.names)/8, nameKey(name, 0)
+	footer := len(t.data) - 8
+	names := t.data[binary.LittleEndian.Uint64(t.data[footer:]):footer]
+	at := func(i int) uint64 { return binary.LittleEndian.Uint64(names[8*i:]) }
+	count, key := len(names)/8, nameKey(name, 0)
 	for i := sort.Search(count, func(i int) bool { return at(i) >= key }); i < count && at(i)>>32 == key>>32; i++ {
 		yield(int(uint32(at(i))))
 	}
@@ -141,9 +132,8 @@ func decodeSymbol(data string) (s syntax.Symbol) {
 
 // tableWriter gathers a table in memory. After write it is empty again.
 type tableWriter struct {
-	data    encoder
-	lengths []byte
-	names   []uint64
+	data  encoder
+	names []uint64
 
 	one, symbols, docs encoder // reused from file to file
 	places             []int
@@ -159,7 +149,6 @@ func (w *tableWriter) add(symbols []syntax.Symbol, parts []part) (offset int) {
 	}
 	w.docs.numbers(len(parts))
 	for _, p := range parts {
-		w.lengths = binary.LittleEndian.AppendUint32(w.lengths, uint32(p.length))
 		if p.symbol >= 0 {
 			w.docs.numbers(p.length, w.places[p.symbol]+1)
 		} else {
@@ -176,15 +165,14 @@ func (w *tableWriter) add(symbols []syntax.Symbol, parts []part) (offset int) {
 }
 
 func (w *tableWriter) write(dir string) error {
-	lengthsAt, namesAt := len(w.data), len(w.data)+len(w.lengths)
-	w.data = append(w.data, w.lengths...)
+	namesAt := len(w.data)
 	slices.Sort(w.names)
 	for _, key := range w.names {
 		w.data.fixed(key)
 	}
-	w.data.fixed(uint64(namesAt)<<32 | uint64(lengthsAt))
+	w.data.fixed(uint64(namesAt))
 	data := w.data
-	w.data, w.lengths, w.names = w.data[:0], w.lengths[:0], w.names[:0]
+	w.data, w.names = w.data[:0], w.names[:0]
 	f, err := os.OpenFile(filepath.Join(dir, tableName), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return err
