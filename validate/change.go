@@ -55,10 +55,10 @@ func addedError(change workspace.Change) *SyntaxError {
 		}
 	}
 	var before []syntax.Problem
-	if change.Base != nil {
+	after := syntax.Errors(change.Path, []byte(change.Text))
+	if change.Base != nil && len(after) > 0 {
 		before = syntax.Errors(change.Path, []byte(change.Base.Text))
 	}
-	after := syntax.Errors(change.Path, []byte(change.Text))
 	if len(after) <= len(before) {
 		return nil
 	}

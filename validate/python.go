@@ -11,8 +11,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"darn/internal/proc"
 )
 
 //go:embed python/*.py
@@ -54,7 +52,7 @@ func (c *Checker) pythonEnv(s *scratch, check Check, plan pythonPlan) ([]string,
 		"PYTHONPYCACHEPREFIX=" + s.shared(bytecodeDir),
 		"PYTHONDONTWRITEBYTECODE=",
 		"PYTHONUNBUFFERED=1",
-		"PYTEST_ADDOPTS=" + os.Getenv("PYTEST_ADDOPTS") + " -rfEp -o " + proc.Quote("cache_dir="+s.path("pytest")),
+		"PYTEST_ADDOPTS=" + os.Getenv("PYTEST_ADDOPTS") + " -rfEp", // names the passing tests too
 	}, nil
 }
 

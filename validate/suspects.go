@@ -73,7 +73,7 @@ func (c *Checker) Suspects(ctx context.Context, result Result) ([]Suspect, error
 	if err != nil && !errors.Is(bounded.Err(), context.DeadlineExceeded) {
 		return nil, err
 	}
-	return rank(spectra), nil
+	return rank(spectra, t.failing), nil
 }
 
 // tracing is one call of Suspects.
@@ -98,7 +98,7 @@ func spread[T any](all []T, limit int) []T {
 	return picked
 }
 
-func rank(spectra []spectrum) []Suspect {
+func rank(spectra []spectrum, failing []Failure) []Suspect {
 	type tally struct{ failed, passed, freshness float64 }
 	tallies := map[Location]*tally{}
 	failures := 0.0
@@ -125,12 +125,29 @@ func rank(spectra []spectrum) []Suspect {
 	var suspects []Suspect
 	for line, t := range tallies {
 		ochiai := t.failed / math.Sqrt(failures*(t.failed+t.passed))
-		suspects = append(suspects, Suspect{line.Path, line.Line, ochiai * (0.8 + 0.2*t.freshness/t.failed)})
+		suspects = append(suspects, Suspect{line.Path, line.Line, ochiai * (0.8 + 0.2*t.freshness/t.failed) * nearCrash(line, failing)})
 	}
 	slices.SortFunc(suspects, func(a, b Suspect) int {
 		return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Path, b.Path), a.Line-b.Line)
 	})
 	return suspects[:min(len(suspects), maxSuspects)]
+}
+
+// nearCrash breaks ties in favour of the lines just above where the project's own code raised an error.
+func nearCrash(line Location, failing []Failure) float64 {
+	const weight, reach = 0.02, 20.0
+	factor := 1.0
+	for _, f := range failing {
+		if f.Path == "" || workspace.IsTest(f.Path) {
+			continue
+		}
+		distance := reach
+		if f.Path == line.Path && line.Line <= f.Line {
+			distance = min(float64(f.Line-line.Line), reach)
+		}
+		factor -= weight * distance / reach / float64(len(failing))
+	}
+	return factor
 }
 
 // sourceFile returns the workspace's file that a coverage tool names, or "" for a test or a stranger.

@@ -58,16 +58,29 @@ func Weakens(change workspace.Change) string {
 }
 
 func addedTrick(change workspace.Change, before string) string {
+	before, after := changedPart(before, change.Text)
 	for _, t := range tricks() {
 		if change.Base == nil && !t.New || t.Code && !isSource(change.Path) || !regexp.MustCompile(t.Files).MatchString(change.Path) {
 			continue
 		}
 		pattern := regexp.MustCompile(t.Pattern)
-		if now := pattern.FindAllStringIndex(change.Text, -1); len(now) > len(pattern.FindAllStringIndex(before, -1)) {
-			return fmt.Sprintf("%s (%s)", t.Why, firstNewLine(change.Text, before, now))
+		if now := pattern.FindAllStringIndex(after, -1); len(now) > len(pattern.FindAllStringIndex(before, -1)) {
+			return fmt.Sprintf("%s (%s)", t.Why, firstNewLine(after, before, now))
 		}
 	}
 	return ""
+}
+
+// changedPart leaves out the lines that two texts begin and end with alike.
+func changedPart(before, after string) (string, string) {
+	old, now := strings.SplitAfter(before, "\n"), strings.SplitAfter(after, "\n")
+	for len(old) > 0 && len(now) > 0 && old[0] == now[0] {
+		old, now = old[1:], now[1:]
+	}
+	for len(old) > 0 && len(now) > 0 && old[len(old)-1] == now[len(now)-1] {
+		old, now = old[:len(old)-1], now[:len(now)-1]
+	}
+	return strings.Join(old, ""), strings.Join(now, "")
 }
 
 func isSource(file string) bool {

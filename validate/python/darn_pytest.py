@@ -6,6 +6,7 @@ import os
 from typing import Any, Generator
 
 import pytest
+
 from darn_session import describe, session
 
 # Programs that the tests start must not be told to load this plugin.
@@ -35,6 +36,8 @@ def pytest_load_initial_conftests() -> Generator[None, Any, None]:
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
 def pytest_cmdline_main(config: pytest.Config) -> Generator[None, Any, None]:
+    # Keep the cache out of the project. "-o cache_dir" would be an error where it is turned off.
+    getattr(config, "_inicache", {})["cache_dir"] = os.path.join(session.folder, "pytest")
     if session.tracer:
         config.option.tbstyle, config.option.maxfail = "no", 0
         config.option.continue_on_collection_errors = True
@@ -103,6 +106,7 @@ def pytest_runtest_logreport(report: Any) -> None:
         # Doctests and missing fixtures have a report that says more than their exception.
         plain = error is not None and type(report.longrepr).__name__ in ("ExceptionChainRepr", "ReprExceptionInfo")
         text = describe(error) if error and plain else report.longreprtext
+        text = getattr(report.longrepr, "errorstring", text).split("\n available fixtures")[0]
         location = getattr(report.longrepr, "reprlocation_lines", None)
         line = location[0][0].lineno if location else (report.location[1] or 0) + 1
         session.failed(text, error if plain else None, report.location[0], line or 0)

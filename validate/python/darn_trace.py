@@ -18,6 +18,10 @@ from typing import Any
 
 ROOT = os.environ["DARN_ROOT"] + os.sep
 
+# With these, pytest and unittest word a failed assertion. The project's __repr__
+# and __eq__ that they call run in failing tests alone, yet are not to blame.
+EXPLAINERS = frozenset({"_call_reprcompare", "_saferepr", "_common_shorten_repr", "safe_repr"})
+
 encode = JSONEncoder().encode
 
 
@@ -48,6 +52,7 @@ class Tracer:
         self.step = 0  # counts the test's own lines that called into the project
         self.called = False
         self.depth = 0
+        self.explaining = False  # the runner is wording a failed assertion
         self.guarding = False
 
     def order(self, names: list[str]) -> list[int]:
@@ -61,7 +66,7 @@ class Tracer:
 
     def begin(self, test: str, file: str) -> None:
         self.guard()
-        self.test, self.file = test, file
+        self.test, self.file, self.explaining = test, file, False
         self.hits, self.unseen, self.step, self.called, self.depth = {}, {}, 0, False, 0
         if test in self.failing:
             self.limit = time() + self.plan["failing_test"]
@@ -97,13 +102,16 @@ class Tracer:
         if path == self.file:
             return self.in_test
         if not is_own(path):
+            self.explaining = self.explaining or frame.f_code.co_name in EXPLAINERS
+            return None
+        if self.explaining:
             return None
         self.depth += 1
         return self.in_source
 
     def in_test(self, frame: FrameType, event: str, _arg: object) -> Any:
         if event == "line":
-            self.called = self.called or self.depth == 0
+            self.called, self.explaining = self.called or self.depth == 0, False
             self.hits[frame.f_code, frame.f_lineno] = self.step
         return self.in_test
 

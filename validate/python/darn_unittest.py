@@ -19,7 +19,8 @@ def install() -> None:
 
         session.start()
         if session.only or session.tracer:
-            test = TestSuite(session.select(list(cases(test)), lambda case: str(case.id())))
+            wanted = session.select(list(cases(test)), lambda case: str(case.id()))
+            test = TestSuite(wanted)
         make_result = self._makeResult
         self._makeResult = lambda: listen(make_result())
         result = run(self, test)

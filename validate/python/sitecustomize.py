@@ -41,7 +41,7 @@ def reuse_installed_bytecode() -> None:
         finally:
             sys.pycache_prefix = prefix
 
-    SourceFileLoader.get_code = get_code_from_usual_cache  # type: ignore[method-assign]
+    SourceFileLoader.get_code = get_code_from_usual_cache  # type: ignore[assignment]
 
 
 class RunnerWatch:
