@@ -40,6 +40,21 @@ func TestSpecReportThatGivesErrorsOnlyAtTheEnd(t *testing.T) {
 	}
 }
 
+func TestGoPanicAmongParallelTests(t *testing.T) {
+	found := parse("=== RUN   TestA\n--- FAIL: TestA (0.00s)\n    --- FAIL: TestA/one (0.00s)\n=== CONT  TestA/two\n" +
+		"panic: boom [recovered]\nFAIL\tm/a\t0.1s\n")
+	if got, want := describe(found), "ran 2 runner failed incomplete\nproblem \"a::TestA/one\" []\n\tpanic: boom\n"; got != want {
+		t.Errorf("got:\n%s\nwant:\n%s", got, want)
+	}
+}
+
+func TestWhatAPassingGoTestPrintsIsNoFailure(t *testing.T) {
+	found := parse("=== RUN   TestA\npanic: logged\nTAP version 13\nnot ok 1 - a\ntest b ... FAILED\n--- PASS: TestA (0.00s)\nPASS\nok  \tm/a\t0.1s\n")
+	if got, want := describe(found), "ran 1 runner\npassed \"a::TestA\"\n"; got != want {
+		t.Errorf("got:\n%s\nwant:\n%s", got, want)
+	}
+}
+
 // A flood of any one line, in the middle of any report, must not be kept.
 func TestMemoryIsBounded(t *testing.T) {
 	padding := strings.Repeat("x", 1000)

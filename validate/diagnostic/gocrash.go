@@ -9,9 +9,10 @@ var (
 
 // goCrash reads a panic or a fatal error, and picks the one goroutine that explains it.
 type goCrash struct {
-	message  Problem
-	timedOut bool
-	inStacks bool
+	message   Problem
+	timedOut  bool
+	recovered bool // by the testing package, which then gave the test's verdict
+	inStacks  bool
 
 	stack, best     Problem
 	rank, bestRank  int
@@ -20,7 +21,7 @@ type goCrash struct {
 
 func newGoCrash(text string) *goCrash {
 	c := &goCrash{timedOut: strings.HasPrefix(text, "panic: test timed out")}
-	text, _, _ = strings.Cut(text, " [recovered")
+	text, _, c.recovered = strings.Cut(text, " [recovered")
 	if c.timedOut {
 		text = "the test timed out: an endless loop or a deadlock?"
 	}
