@@ -182,6 +182,18 @@ func TestBytecodeIsNeverStale(t *testing.T) {
 	}
 }
 
+func TestCodeReachedThroughALinkIsTheProjects(t *testing.T) {
+	need(t, "python3")
+	f := newFixture(t, strings.Replace(pythonCalc, "calc.py", "lib/calc.py", 1)+unittestTests)
+	r := f.test(`ln -sfn "$PWD/lib" "$TMPDIR/link"; PYTHONPATH="$PYTHONPATH:$TMPDIR/link" python3 -m unittest`, Failed)
+	equal(t, f.suspects(r)[0], Suspect{"lib/calc.py", 4, 1})
+}
+
+func TestPytestWithItsCacheTurnedOff(t *testing.T) {
+	need(t, "pytest")
+	newFixture(t, "-- test_a.py --\ndef test_a(): pass\n").test(pytest+" -p no:cacheprovider --strict-config", Passed)
+}
+
 func TestProjectsOwnSitecustomizeStillRuns(t *testing.T) {
 	need(t, "python3")
 	f := newFixture(t, "-- lib/sitecustomize.py --\nprint('customised')\n")

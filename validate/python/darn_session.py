@@ -16,7 +16,8 @@ from os import write
 from types import FrameType, TracebackType
 from typing import Callable, Sequence, TypeVar
 
-from darn_trace import Tracer, is_own
+from darn_trace import Tracer
+from sitecustomize import is_own
 
 Test = TypeVar("Test")
 

@@ -16,18 +16,13 @@ from time import sleep, time
 from types import CodeType, FrameType
 from typing import Any
 
-ROOT = os.environ["DARN_ROOT"] + os.sep
+from sitecustomize import is_own
 
 # With these, pytest and unittest word a failed assertion. The project's __repr__
 # and __eq__ that they call run in failing tests alone, yet are not to blame.
 EXPLAINERS = frozenset({"_call_reprcompare", "_saferepr", "_common_shorten_repr", "safe_repr"})
 
 encode = JSONEncoder().encode
-
-
-def is_own(path: str) -> bool:
-    """Whether a file is the project's, and not an installed package's."""
-    return path.startswith(ROOT) and "site-packages" not in path
 
 
 class TooSlow(BaseException):
@@ -44,11 +39,13 @@ class Tracer:
         self.deadline: float = plan["deadline"]
         self.out = os.open(os.path.join(folder, "coverage.jsonl"), os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
 
-        self.suspects: dict[CodeType, set[int]] = {}  # the lines that failing tests ran
+        # Functions go by their code's id, because hashing code is slow.
+        self.codes: dict[int, CodeType] = {}
+        self.suspects: dict[int, set[int]] = {}  # the lines that failing tests ran
         self.test, self.file = "", ""
         self.limit = 0.0  # when the current test is cut off; 0 between tests
-        self.hits: dict[tuple[CodeType, int], int] = {}  # a failing test's lines, with the last step that ran each
-        self.unseen: dict[CodeType, set[int]] = {}  # the suspects that a passing test has yet to run
+        self.hits: dict[tuple[int, int], int] = {}  # a failing test's lines, with the last step that ran each
+        self.unseen: dict[int, set[int]] = {}  # the suspects that a passing test has yet to run
         self.step = 0  # counts the test's own lines that called into the project
         self.called = False
         self.depth = 0
@@ -92,13 +89,14 @@ class Tracer:
         lines: dict[str, list[tuple[int, int]]] = {}
         for (code, line), step in list(self.hits.items()):
             self.suspects.setdefault(code, set()).add(line)
-            lines.setdefault(code.co_filename, []).append((line, self.step - step))
+            lines.setdefault(self.codes[code].co_filename, []).append((line, self.step - step))
         for code, unseen in list(self.unseen.items()):
-            lines.setdefault(code.co_filename, []).extend((line, 0) for line in self.suspects[code] - unseen)
+            lines.setdefault(self.codes[code].co_filename, []).extend((line, 0) for line in self.suspects[code] - unseen)
         os.write(self.out, (encode({"failed": self.test in self.failing, "lines": lines}) + "\n").encode())
 
     def enter_failing(self, frame: FrameType, _event: str, _arg: object) -> Any:
         path = frame.f_code.co_filename
+        self.codes[id(frame.f_code)] = frame.f_code
         if path == self.file:
             return self.in_test
         if not is_own(path):
@@ -112,21 +110,21 @@ class Tracer:
     def in_test(self, frame: FrameType, event: str, _arg: object) -> Any:
         if event == "line":
             self.called, self.explaining = self.called or self.depth == 0, False
-            self.hits[frame.f_code, frame.f_lineno] = self.step
+            self.hits[id(frame.f_code), frame.f_lineno] = self.step
         return self.in_test
 
     def in_source(self, frame: FrameType, event: str, _arg: object) -> Any:
         if event == "line":
             if self.called:
                 self.step, self.called = self.step + 1, False
-            self.hits[frame.f_code, frame.f_lineno] = self.step
+            self.hits[id(frame.f_code), frame.f_lineno] = self.step
         elif event == "return":
             self.depth -= 1
         return self.in_source
 
     def enter_passing(self, frame: FrameType, _event: str, _arg: object) -> Any:
-        code = frame.f_code
-        if not code.co_filename.startswith(ROOT) or code not in self.suspects:
+        code = id(frame.f_code)
+        if code not in self.suspects:
             return None
         unseen = self.unseen.get(code)
         if unseen is None:

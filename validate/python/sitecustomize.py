@@ -9,6 +9,7 @@ from __future__ import annotations
 import os
 import sys
 from importlib.machinery import PathFinder, SourceFileLoader
+from os.path import realpath
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,10 +17,16 @@ if TYPE_CHECKING:
 
 ROOT = os.environ.get("DARN_ROOT", "") + os.sep
 
+own_files: dict[str, bool] = {}
+
 
 def is_own(path: str) -> bool:
     """Whether a file is the project's, and not an installed package's."""
-    return path.startswith(ROOT) and "site-packages" not in path
+    own = own_files.get(path)
+    if own is None:
+        installed = "site-packages" in path or path.startswith("<")
+        own = own_files[path] = not installed and (path.startswith(ROOT) or realpath(path).startswith(ROOT))
+    return own
 
 
 def reuse_installed_bytecode() -> None:
