@@ -92,11 +92,14 @@ func (l *locator) existing(name string) string {
 	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
 		return ""
 	}
-	file, err := l.ws.Clean(name)
-	if err != nil {
-		return ""
+	if file, err := l.ws.Clean(name); err == nil {
+		return file
 	}
-	return file
+	resolved, _ := filepath.EvalSymlinks(name) // a link from outside may lead in
+	if file, err := l.ws.Clean(resolved); err == nil && resolved != "" {
+		return file
+	}
+	return ""
 }
 
 // goDir returns a Go package's folder, or its import path if it is not in the workspace.

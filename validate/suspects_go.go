@@ -91,12 +91,12 @@ func (t *tracing) goTests(ctx context.Context, prepare, dir, program string, tes
 		limit = 2 * passingTestLimit
 	}
 	profile := func(i int) string { return fmt.Sprintf("%s-%t-%d.out", filepath.Base(program), failed, i) }
-	script := prepare + " && cd " + proc.Quote("./"+dir) + " || exit\n"
+	script := []string{prepare + " && cd " + proc.Quote("./"+dir) + " || exit"}
 	for i, test := range tests {
 		pattern := "^" + strings.ReplaceAll(regexp.QuoteMeta(test), "/", "$/^") + "$"
-		script += proc.Quote(program, "-test.run="+pattern, "-test.timeout="+limit.String(), "-test.coverprofile="+t.scratch.path(profile(i))) + "\n"
+		script = append(script, proc.Quote(program, "-test.run="+pattern, "-test.timeout="+limit.String(), "-test.coverprofile="+t.scratch.path(profile(i))))
 	}
-	_, err := t.execute(ctx, t.scratch, t.result.Check, job{line: script})
+	_, err := t.execute(ctx, t.scratch, t.result.Check, job{line: strings.Join(script, "\n")})
 
 	var spectra []spectrum
 	for i := range tests {

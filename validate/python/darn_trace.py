@@ -91,7 +91,9 @@ class Tracer:
             self.suspects.setdefault(code, set()).add(line)
             lines.setdefault(self.codes[code].co_filename, []).append((line, self.step - step))
         for code, unseen in list(self.unseen.items()):
-            lines.setdefault(self.codes[code].co_filename, []).extend((line, 0) for line in self.suspects[code] - unseen)
+            lines.setdefault(self.codes[code].co_filename, []).extend(
+                (line, 0) for line in self.suspects[code] - unseen
+            )
         os.write(self.out, (encode({"failed": self.test in self.failing, "lines": lines}) + "\n").encode())
 
     def enter_failing(self, frame: FrameType, _event: str, _arg: object) -> Any:
