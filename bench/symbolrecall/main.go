@@ -15,6 +15,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
+
+	sitter "github.com/smacker/go-tree-sitter"
 
 	"darn/index/syntax"
 )
@@ -26,7 +29,7 @@ type definition struct {
 	Line, End  int
 }
 
-type tally struct{ found, local, missed int }
+type tally struct{ found, local, mistakes, missed int }
 
 func main() {
 	showMissed := flag.Bool("missed", false, "list the definitions that were not found")
@@ -45,7 +48,7 @@ func run(folders []string, showMissed bool) error {
 	if err != nil {
 		return err
 	}
-	fmt.Println("| Language | Files | Definitions | Found | Recall | Inside functions |\n|---|--:|--:|--:|--:|--:|")
+	fmt.Println("| Language | Files | Definitions | Found | Recall | Inside functions | Not definitions |\n|---|--:|--:|--:|--:|--:|--:|")
 	for _, language := range slices.Sorted(maps.Keys(files)) {
 		definitions, err := reference(language, files[language])
 		if err != nil {
@@ -56,8 +59,8 @@ func run(folders []string, showMissed bool) error {
 			return err
 		}
 		if total := n.found + n.missed; total > 0 {
-			fmt.Printf("| %s | %d | %d | %d | %.2f%% | %d |\n",
-				language, len(files[language]), total, n.found, 100*float64(n.found)/float64(total), n.local)
+			fmt.Printf("| %s | %d | %d | %d | %.2f%% | %d | %d |\n",
+				language, len(files[language]), total, n.found, 100*float64(n.found)/float64(total), n.local, n.mistakes)
 		}
 	}
 	return nil
@@ -67,7 +70,7 @@ func filesByLanguage(folders []string) (map[string][]string, error) {
 	files := map[string][]string{}
 	for _, folder := range folders {
 		err := filepath.WalkDir(folder+"/", func(path string, entry fs.DirEntry, err error) error {
-			if language := syntax.Language(path); err == nil && language != "" && entry.Type().IsRegular() {
+			if language := syntax.Language(path); err == nil && language != "" && entry.Type().IsRegular() && !strings.Contains(path, ".min.") {
 				files[language] = append(files[language], path)
 			}
 			return err
@@ -83,6 +86,7 @@ func compare(definitions []definition, showMissed bool) (tally, error) {
 	var n tally
 	var path string
 	var symbols []syntax.Symbol
+	var lines []string
 	for _, d := range definitions {
 		if d.Path != path {
 			path = d.Path
@@ -90,6 +94,7 @@ func compare(definitions []definition, showMissed bool) (tally, error) {
 			if err != nil {
 				return n, err
 			}
+			lines = strings.Split(string(src), "\n")
 			if symbols, err = syntax.Symbols(path, src); err != nil {
 				log.Print(err) // and its definitions count as missed
 			}
@@ -97,7 +102,9 @@ func compare(definitions []definition, showMissed bool) (tally, error) {
 		switch {
 		case slices.ContainsFunc(symbols, d.matches):
 			n.found++
-		case slices.ContainsFunc(symbols, d.isLocalTo):
+		case d.End == 0 && d.isMistake(lines[min(d.Line, len(lines))-1]):
+			n.mistakes++
+		case d.End == 0 && isInFunction(path, lines, d.Line):
 			n.local++
 		default:
 			n.missed++
@@ -113,12 +120,29 @@ func (d definition) matches(s syntax.Symbol) bool {
 	if d.End > 0 {
 		return s.Name == d.Name && s.StartLine == d.Line && s.EndLine == d.End
 	}
-	return s.StartLine <= d.Line && d.Line <= s.EndLine && bare(s.Name) == bare(d.Name)
+	// ctags calls TEST(Cart, Adds) "TEST", and "add: function sum()" by both names.
+	otherName := d.Line == s.StartLine && strings.Contains(s.Signature, d.Name+"(")
+	return otherName || s.StartLine <= d.Line && d.Line <= s.EndLine && bare(s.Name) == bare(d.Name)
 }
 
-// isLocalTo reports whether d stands in the body of s, where the map has no
-// symbols by design. The exact references list no such definitions.
-func (d definition) isLocalTo(s syntax.Symbol) bool {
-	isFunction := s.Kind == "function" || s.Kind == "method" || s.Kind == "component" && s.StartLine > 1
-	return d.End == 0 && isFunction && s.StartLine < d.Line && d.Line <= s.EndLine
+// isInFunction reports whether a line lies below the head of a function, with or
+// without a name, where the map has no symbols by design. A function that the
+// grammar failed on may have the wrong range, and excuses nothing.
+func isInFunction(path string, lines []string, line int) bool {
+	tree, err := syntax.Parse(path, []byte(strings.Join(lines, "\n")))
+	if err != nil {
+		return false
+	}
+	defer tree.Close()
+	text := lines[min(line, len(lines))-1]
+	at := sitter.Point{Row: uint32(line - 1), Column: uint32(len(text) - len(strings.TrimLeft(text, " \t")))}
+	for node := tree.Root().NamedDescendantForPointRange(at, at); node != nil; node = node.Parent() {
+		if slices.Contains(strings.Fields(functionNodes), node.Type()) && node.StartPoint().Row < at.Row && !node.HasError() {
+			return true
+		}
+	}
+	return false
 }
+
+const functionNodes = `function_body function_definition function_declaration function_expression function_item
+	arrow_function method method_declaration method_definition singleton_method lambda_literal lambda_expression`

@@ -13,6 +13,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"darn/index/syntax"
 )
 
 //go:embed definitions.py
@@ -48,7 +50,7 @@ var patterns = map[string]string{
 	"vue":    scriptPattern,
 }
 
-const scriptPattern = `^\s*(?:export )?(?:async )?(?:function |const )?([A-Za-z_]\w*)(?:\([^()]*\) \{$| = (?:async )?\([^()]*\) =>)`
+const scriptPattern = `^\s*(?:export )?(?:async )?(?:(?:function )?(\w+)\([^()]*\)(?:: [^=]+)? \{$|const (\w+) = (?:async )?\([^()]*\) =>)`
 
 func reference(language string, files []string) ([]definition, error) {
 	switch {
@@ -80,7 +82,7 @@ func goDefinitions(files []string) []definition {
 		add := func(node ast.Node, names ...*ast.Ident) bool {
 			for _, name := range names {
 				if name.Name != "_" {
-					found = append(found, definition{path, name.Name, line(node.Pos()), line(node.End() - 1)})
+					found = append(found, definition{Path: path, Name: name.Name, Line: line(node.Pos()), End: line(node.End() - 1)})
 				}
 			}
 			return false
@@ -113,9 +115,23 @@ func tags(language, kinds string, files []string) ([]definition, error) {
 		if err != nil {
 			return nil, err
 		}
-		found = append(found, definition{Path: fields[0], Name: fields[2], Line: line})
+		found = append(found, definition{
+			Path: fields[0], Line: line, Name: strings.ReplaceAll(fields[2], `\\`, `\`),
+		})
 	}
 	return found, err
+}
+
+// isMistake recognises what ctags takes for a definition and is none: an import,
+// an annotation, a lambda's parameter, the type in Rust's &'static str, or a
+// JavaScript object of data, which it calls a class.
+func (d definition) isMistake(line string) bool {
+	name := d.Name
+	line = strings.TrimSpace(line)
+	return strings.HasPrefix(line, "import ") || strings.HasPrefix(line, "export {") || strings.HasPrefix(line, "} from ") ||
+		strings.HasPrefix(line, "type ") && strings.HasSuffix(line, ",") && !strings.ContainsAny(line, "<=") ||
+		strings.HasPrefix(line, "@"+name) || strings.Contains(line, "{ "+name+" ->") || strings.Contains(line, "'static "+name) ||
+		syntax.Language(d.Path) == "javascript" && (strings.Contains(line, name+": {") || strings.Contains(line, name+" = {"))
 }
 
 func isAnonymous(name string) bool {
@@ -131,7 +147,7 @@ func matchingLines(pattern *regexp.Regexp, files []string) ([]definition, error)
 		}
 		for i, line := range strings.Split(string(src), "\n") {
 			if m := pattern.FindStringSubmatch(line); m != nil {
-				found = append(found, definition{Path: path, Name: m[1], Line: i + 1})
+				found = append(found, definition{Path: path, Name: strings.Join(m[1:], ""), Line: i + 1})
 			}
 		}
 	}

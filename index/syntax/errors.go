@@ -23,6 +23,8 @@ func Errors(path string, src []byte) []Problem {
 	defer cursor.Close()
 
 	var problems []Problem
+	lines := lineCounter{src: src}
+	lineOf := func(node *sitter.Node) int { return lines.at(int(node.StartByte())) }
 	for len(problems) < maxProblems {
 		node := cursor.CurrentNode()
 		switch {
@@ -58,5 +60,3 @@ func hasBrokenChild(node *sitter.Node) bool {
 	}
 	return false
 }
-
-func lineOf(node *sitter.Node) int { return int(node.StartPoint().Row) + 1 }

@@ -17,7 +17,6 @@ import (
 	"github.com/smacker/go-tree-sitter/kotlin"
 	"github.com/smacker/go-tree-sitter/lua"
 	"github.com/smacker/go-tree-sitter/php"
-	"github.com/smacker/go-tree-sitter/protobuf"
 	"github.com/smacker/go-tree-sitter/python"
 	"github.com/smacker/go-tree-sitter/ruby"
 	"github.com/smacker/go-tree-sitter/rust"
@@ -36,7 +35,7 @@ type language struct {
 	queries    string // files in queries/, if not the one with the language's name
 
 	// The rest is optional.
-	code   func(src []byte) []byte   // blanks whatever the grammar is not to see
+	code   func(src []byte) []byte   // blanks what the grammar cannot read, keeping offsets
 	skim   func(src []byte) *excerpt // leaves out what holds no definitions; nil when unsure
 	routes *routeSyntax              // how calls that register routes are written
 	finish func(*file)               // adds what needs no tree
@@ -58,19 +57,19 @@ func table() []*language {
 		{name: "svelte", extensions: ".svelte", comment: "//", grammar: typescript.GetLanguage, queries: typed, code: scriptsOnly, finish: addFileComponent},
 		{name: "rust", extensions: ".rs", comment: "//", grammar: rust.GetLanguage, skim: skimRust},
 		{name: "java", extensions: ".java", comment: "//", grammar: java.GetLanguage, skim: skimJava, finish: addSpringRoutes},
-		{name: "c", extensions: ".c", comment: "//", grammar: c.GetLanguage, skim: skimC},
+		{name: "c", extensions: ".c", comment: "//", grammar: c.GetLanguage, code: preprocessed, skim: skimC},
 		// A header may be C or C++, and the grammar of C++ reads both.
-		{name: "c", extensions: ".h", comment: "//", grammar: cpp.GetLanguage, skim: skimC},
-		{name: "cpp", extensions: ".cc .cpp .cxx .hh .hpp .hxx", comment: "//", grammar: cpp.GetLanguage, queries: "c", skim: skimC},
-		{name: "csharp", extensions: ".cs", comment: "//", grammar: csharp.GetLanguage},
-		{name: "kotlin", extensions: ".kt .kts", comment: "//", grammar: kotlin.GetLanguage, finish: addSpringRoutes},
+		{name: "c", extensions: ".h", comment: "//", grammar: cpp.GetLanguage, code: preprocessed, skim: skimC},
+		{name: "cpp", extensions: ".cc .cpp .cxx .hh .hpp .hxx", comment: "//", grammar: cpp.GetLanguage, queries: "c", code: preprocessed, skim: skimC},
+		{name: "csharp", extensions: ".cs", comment: "//", grammar: csharp.GetLanguage, code: withoutPartialBranches},
+		{name: "kotlin", extensions: ".kt .kts", comment: "//", grammar: kotlin.GetLanguage, code: withJoinedClassHeads, finish: addSpringRoutes},
 		{name: "ruby", extensions: ".rb .rake", comment: "#", grammar: ruby.GetLanguage},
 		{name: "php", extensions: ".php", comment: "//", grammar: php.GetLanguage},
 		{name: "swift", extensions: ".swift", comment: "//", grammar: swift.GetLanguage},
 		{name: "scala", extensions: ".scala .sc", comment: "//", grammar: scala.GetLanguage},
 		{name: "lua", extensions: ".lua", comment: "--", grammar: lua.GetLanguage, code: withoutLuaComments},
 		{name: "bash", extensions: ".sh .bash", comment: "#", grammar: bash.GetLanguage},
-		{name: "protobuf", extensions: ".proto", comment: "//", grammar: protobuf.GetLanguage},
+		{name: "protobuf", extensions: ".proto", comment: "//", finish: addProtobufDefinitions},
 		{name: "sql", extensions: ".sql", comment: "--", finish: addSQLObjects},
 		{name: "markdown", extensions: ".md .markdown .mdx", finish: addHeadings},
 	}
@@ -98,7 +97,7 @@ func languageOf(file string) *language { return byExtension()[strings.ToLower(pa
 
 // compiledQuery compiles the language's query files on first use.
 func (l *language) compiledQuery() *query {
-	l.once.Do(func() { l.query = mustCompile(l.grammar(), strings.Fields(cmp.Or(l.queries, l.name))) })
+	l.once.Do(func() { l.query = mustCompile(l.grammar(), l.queryFiles()) })
 	return l.query
 }
 
@@ -108,3 +107,5 @@ func (l *language) codeOf(src []byte) []byte {
 	}
 	return l.code(src)
 }
+
+func (l *language) queryFiles() []string { return strings.Fields(cmp.Or(l.queries, l.name)) }

@@ -12,7 +12,8 @@ import (
 const (
 	// maxParseBytes bounds memory: a tree can be a hundred times the size of its text.
 	maxParseBytes = 4 << 20
-	maxParseTime  = 10 * time.Second
+	// maxParseTime is for all the parsing of one file.
+	maxParseTime = 5 * time.Second
 )
 
 var parsers = sync.Pool{New: func() any { return sitter.NewParser() }}
@@ -32,17 +33,17 @@ func Parse(path string, src []byte) (*Tree, error) {
 	if lang == nil || lang.grammar == nil {
 		return nil, fmt.Errorf("parse %s: no grammar for this kind of file", path)
 	}
-	return parse(path, lang, lang.codeOf(src))
+	return parse(path, lang, lang.codeOf(src), time.Now().Add(maxParseTime))
 }
 
-func parse(path string, lang *language, src []byte) (*Tree, error) {
+func parse(path string, lang *language, src []byte, deadline time.Time) (*Tree, error) {
 	if len(src) > maxParseBytes {
 		return nil, fmt.Errorf("parse %s: over %d MB of code", path, maxParseBytes>>20)
 	}
 	parser, _ := parsers.Get().(*sitter.Parser)
 	defer parsers.Put(parser)
 	parser.SetLanguage(lang.grammar())
-	parser.SetOperationLimit(int(maxParseTime.Microseconds()))
+	parser.SetOperationLimit(int(max(1, time.Until(deadline).Microseconds())))
 	// A context that can be cancelled may abort the parser's next parse as well.
 	tree, err := parser.ParseCtx(context.Background(), nil, src)
 	if err != nil {

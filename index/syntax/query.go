@@ -14,7 +14,7 @@ import (
 // that analyses the whole grammar, which takes longer than updating an index.
 //
 //go:embed queries/*.query
-var queryFiles embed.FS
+var queries embed.FS
 
 // query holds, for each of a grammar's node types, what to do on meeting it.
 type query struct {
@@ -51,9 +51,20 @@ func mustCompile(grammar *sitter.Language, files []string) *query {
 	for id := range q.names {
 		q.names[id] = grammar.SymbolName(sitter.Symbol(id))
 	}
+	byName := readActions(files...)
+	q.actions = make([]*action, len(q.names))
+	for id, name := range q.names {
+		if byName[name] != nil && grammar.SymbolType(sitter.Symbol(id)) == sitter.SymbolTypeRegular {
+			q.actions[id] = byName[name]
+		}
+	}
+	return q
+}
+
+func readActions(files ...string) map[string]*action {
 	byName := map[string]*action{}
 	for _, file := range files {
-		text, err := queryFiles.ReadFile("queries/" + file + ".query")
+		text, err := queries.ReadFile("queries/" + file + ".query")
 		if err != nil {
 			panic(err)
 		}
@@ -63,13 +74,7 @@ func mustCompile(grammar *sitter.Language, files []string) *query {
 			}
 		}
 	}
-	q.actions = make([]*action, len(q.names))
-	for id, name := range q.names {
-		if byName[name] != nil && grammar.SymbolType(sitter.Symbol(id)) == sitter.SymbolTypeRegular {
-			q.actions[id] = byName[name]
-		}
-	}
-	return q
+	return byName
 }
 
 func compileLine(byName map[string]*action, words []string) {

@@ -38,7 +38,7 @@ func TestSkimOnRealCode(t *testing.T) {
 		}
 		n := tallies[lang.name]
 		n.files++
-		if complete, _ := (&file{path: path, lang: lang, src: src}).collect(lang.skim(lang.codeOf(src))); complete {
+		if complete, _ := newFile(path, lang, src).collect(lang.skim(lang.codeOf(src))); complete {
 			n.skimmed++
 		}
 		got, err := Symbols(path, src)
@@ -63,7 +63,7 @@ func TestSkimOnRealCode(t *testing.T) {
 }
 
 func fullSymbols(path string, src []byte) ([]Symbol, error) {
-	f := &file{path: path, lang: languageOf(path), src: src}
+	f := newFile(path, languageOf(path), src)
 	if err := f.read(nil); err != nil {
 		return nil, err
 	}

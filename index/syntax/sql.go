@@ -9,7 +9,7 @@ import (
 )
 
 var sqlCreate = sync.OnceValue(func() *regexp.Regexp {
-	const part = "(?:[\\pL\\w$#]+|\"[^\"]+\"|`[^`]+`|\\[[^\\]]+\\])"
+	const part = "(?:[\\pL\\w$#@{}]+|\"[^\"]+\"|`[^`]+`|\\[[^\\]]+\\])"
 	return regexp.MustCompile(`(?i)^create\s+(?:[^\s(;]+\s+){0,9}?` +
 		`(table|view|index|sequence|trigger|function|procedure|proc|aggregate|type|domain|schema|package)\s+` +
 		`(?:(?:body|concurrently|if\s+not\s+exists)\s+)*((?:` + part + `\.)*)(` + part + `)`)

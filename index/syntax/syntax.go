@@ -5,6 +5,7 @@ package syntax
 import (
 	"cmp"
 	"slices"
+	"time"
 )
 
 // Symbol is one definition. Lines count from 1 and are inclusive.
@@ -27,7 +28,7 @@ func Symbols(path string, src []byte) ([]Symbol, error) {
 	if lang == nil {
 		return nil, nil
 	}
-	f := &file{path: path, lang: lang, src: src}
+	f := newFile(path, lang, src)
 	if err := f.read(lang.skim); err != nil {
 		return nil, err
 	}
@@ -36,11 +37,12 @@ func Symbols(path string, src []byte) ([]Symbol, error) {
 
 // file is one source file while its definitions are collected.
 type file struct {
-	path   string
-	lang   *language
-	src    []byte
-	found  []definition
-	routed bool // its text suggests routes
+	path     string
+	lang     *language
+	src      []byte
+	deadline time.Time
+	found    []definition
+	routed   bool // its text suggests routes
 }
 
 // definition is a symbol whose place is still in bytes of the source.
@@ -53,6 +55,10 @@ type definition struct {
 
 // span is the bytes from start up to, but not including, end.
 type span struct{ start, end int }
+
+func newFile(path string, lang *language, src []byte) *file {
+	return &file{path: path, lang: lang, src: src, deadline: time.Now().Add(maxParseTime)}
+}
 
 func (f *file) read(skim func([]byte) *excerpt) error {
 	if f.lang.grammar != nil {
@@ -84,14 +90,17 @@ func (f *file) collect(e *excerpt) (complete bool, err error) {
 	if e == nil {
 		return false, nil
 	}
-	tree, err := parse(f.path, f.lang, e.text)
+	tree, err := parse(f.path, f.lang, e.text, f.deadline)
 	if err != nil {
 		return false, err
 	}
 	defer tree.Close()
 	f.found = f.found[:0]
-	w := &walker{file: f, excerpt: e, query: f.lang.compiledQuery()}
+	w := &walker{file: f, excerpt: e, query: f.lang.compiledQuery(), broken: tree.Root().HasError()}
 	w.visitChildren(tree.Root(), scope{})
+	if w.broken {
+		w.recoverFrom(tree.Root())
+	}
 	if f.routed {
 		w.addRoutes(tree.Root())
 	}

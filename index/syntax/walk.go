@@ -15,6 +15,8 @@ type walker struct {
 	*file
 	excerpt *excerpt
 	query   *query
+	base    int  // where in the excerpt the text of the tree starts
+	broken  bool // the tree has an error
 	missed  bool // it came to a body that the excerpt lacks
 }
 
@@ -34,7 +36,7 @@ func (w *walker) visitChildren(node *sitter.Node, in scope) {
 		return
 	}
 	nodes := children(node)
-	if len(nodes) >= 2 && w.excerpt.endsCutBody(int(nodes[len(nodes)-1].StartByte())) {
+	if len(nodes) >= 2 && w.excerpt.endsCutBody(w.base+int(nodes[len(nodes)-1].StartByte())) {
 		w.missed = true
 	}
 	var lead *sitter.Node
@@ -145,7 +147,11 @@ func (w *walker) define(r *rule, node *sitter.Node, name, whole span, in scope) 
 	if r.block {
 		d.end = w.endOfCode(node)
 	}
-	d.signature = signature(w.src, d.start, name.start, w.endOfHead(node, r, name, d.end))
+	head := w.endOfHead(node, r, name, d.end)
+	if w.broken && (d.kind == "function" || d.kind == "method") && hasPrefix(w.src[head:], "{") && node.HasError() {
+		d.end = w.endOfBroken(node, d)
+	}
+	d.signature = signature(w.src, d.start, name.start, head)
 	return d, true
 }
 
@@ -174,7 +180,7 @@ func (w *walker) endOfCode(node *sitter.Node) int {
 
 // span is where a node stands in the source. Some grammars count the space before it in.
 func (w *walker) span(node *sitter.Node) span {
-	start, end := int(node.StartByte()), int(node.EndByte())
+	start, end := w.base+int(node.StartByte()), w.base+int(node.EndByte())
 	for start < end && isSpace(w.excerpt.text[start]) {
 		start++
 	}
