@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"log"
 	"maps"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -129,6 +130,9 @@ func (d definition) matches(s syntax.Symbol) bool {
 // without a name, where the map has no symbols by design. A function that the
 // grammar failed on may have the wrong range, and excuses nothing.
 func isInFunction(path string, lines []string, line int) bool {
+	if syntax.Language(path) == "lua" {
+		return isUnderLuaFunction(lines[:min(line, len(lines))])
+	}
 	tree, err := syntax.Parse(path, []byte(strings.Join(lines, "\n")))
 	if err != nil {
 		return false
@@ -146,3 +150,17 @@ func isInFunction(path string, lines []string, line int) bool {
 
 const functionNodes = `function_body function_definition function_declaration function_expression function_item
 	arrow_function method method_declaration method_definition singleton_method lambda_literal lambda_expression`
+
+// isUnderLuaFunction goes by the indentation of the last line, for want of a tree.
+func isUnderLuaFunction(lines []string) bool {
+	indent := math.MaxInt
+	for i, line := range slices.Backward(lines) {
+		code := strings.TrimLeft(line, " \t")
+		if depth := len(line) - len(code); code != "" && depth < indent {
+			if indent = depth; i < len(lines)-1 && strings.Contains(code, "function") && !strings.HasPrefix(code, "--") {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -13,7 +13,7 @@ var (
 		return regexp.MustCompile(`(?s)<!--.*?-->|<script(?:\s(?:"[^"]*"|'[^']*'|[^>"'])*)?>(.*?)</script>`)
 	})
 	rendersMarkup = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?:return|=>|[(?:=&])\s*(?:<[A-Za-z>](?s:.*?)(?:/>|</)|(?:React\.)?createElement\()`)
+		return regexp.MustCompile(`(?:return|=>|[(?:=&\n])\s*(?:<[A-Za-z>](?s:.*?)(?:/>|</)|(?:React\.)?createElement\()`)
 	})
 )
 

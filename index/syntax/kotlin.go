@@ -23,3 +23,20 @@ func withJoinedClassHeads(src []byte) []byte {
 	}
 	return code
 }
+
+// overflowsKotlin looks for deep nesting: at 1,024 open strings, the grammar aborts the process.
+func overflowsKotlin(src []byte) bool {
+	const limit = 500
+	open := 0
+	for _, c := range src {
+		if c == '{' {
+			open++
+		} else if c == '}' {
+			open = max(0, open-1)
+		}
+		if open > limit {
+			return true
+		}
+	}
+	return false
+}

@@ -15,7 +15,6 @@ import (
 	"github.com/smacker/go-tree-sitter/java"
 	"github.com/smacker/go-tree-sitter/javascript"
 	"github.com/smacker/go-tree-sitter/kotlin"
-	"github.com/smacker/go-tree-sitter/lua"
 	"github.com/smacker/go-tree-sitter/php"
 	"github.com/smacker/go-tree-sitter/python"
 	"github.com/smacker/go-tree-sitter/ruby"
@@ -35,10 +34,11 @@ type language struct {
 	queries    string // files in queries/, if not the one with the language's name
 
 	// The rest is optional.
-	code   func(src []byte) []byte   // blanks what the grammar cannot read, keeping offsets
-	skim   func(src []byte) *excerpt // leaves out what holds no definitions; nil when unsure
-	routes *routeSyntax              // how calls that register routes are written
-	finish func(*file)               // adds what needs no tree
+	code      func(src []byte) []byte   // blanks what the grammar cannot read, keeping offsets
+	skim      func(src []byte) *excerpt // leaves out what holds no definitions; nil when unsure
+	overflows func(src []byte) bool     // the grammar would crash on it
+	routes    *routeSyntax              // how calls that register routes are written
+	finish    func(*file)               // adds what needs no tree
 
 	once  sync.Once
 	query *query
@@ -62,12 +62,12 @@ func table() []*language {
 		{name: "c", extensions: ".h", comment: "//", grammar: cpp.GetLanguage, code: preprocessed, skim: skimC},
 		{name: "cpp", extensions: ".cc .cpp .cxx .hh .hpp .hxx", comment: "//", grammar: cpp.GetLanguage, queries: "c", code: preprocessed, skim: skimC},
 		{name: "csharp", extensions: ".cs", comment: "//", grammar: csharp.GetLanguage, code: withoutPartialBranches},
-		{name: "kotlin", extensions: ".kt .kts", comment: "//", grammar: kotlin.GetLanguage, code: withJoinedClassHeads, finish: addSpringRoutes},
-		{name: "ruby", extensions: ".rb .rake", comment: "#", grammar: ruby.GetLanguage},
+		{name: "kotlin", extensions: ".kt .kts", comment: "//", grammar: kotlin.GetLanguage, overflows: overflowsKotlin, code: withJoinedClassHeads, finish: addSpringRoutes},
+		{name: "ruby", extensions: ".rb .rake", comment: "#", grammar: ruby.GetLanguage, code: withoutLongHeredocs},
 		{name: "php", extensions: ".php", comment: "//", grammar: php.GetLanguage},
 		{name: "swift", extensions: ".swift", comment: "//", grammar: swift.GetLanguage},
 		{name: "scala", extensions: ".scala .sc", comment: "//", grammar: scala.GetLanguage},
-		{name: "lua", extensions: ".lua", comment: "--", grammar: lua.GetLanguage, code: withoutLuaComments},
+		{name: "lua", extensions: ".lua", comment: "--", finish: addLuaDefinitions},
 		{name: "bash", extensions: ".sh .bash", comment: "#", grammar: bash.GetLanguage},
 		{name: "protobuf", extensions: ".proto", comment: "//", finish: addProtobufDefinitions},
 		{name: "sql", extensions: ".sql", comment: "--", finish: addSQLObjects},

@@ -40,6 +40,9 @@ func parse(path string, lang *language, src []byte, deadline time.Time) (*Tree, 
 	if len(src) > maxParseBytes {
 		return nil, fmt.Errorf("parse %s: over %d MB of code", path, maxParseBytes>>20)
 	}
+	if lang.overflows != nil && lang.overflows(src) {
+		return nil, fmt.Errorf("parse %s: nested too deeply for the grammar", path)
+	}
 	parser, _ := parsers.Get().(*sitter.Parser)
 	defer parsers.Put(parser)
 	parser.SetLanguage(lang.grammar())

@@ -110,9 +110,24 @@ func TestParserWorksAfterTheDeadline(t *testing.T) {
 	}
 }
 
-func TestTooMuchCodeIsRefused(t *testing.T) {
-	if _, err := Symbols("big.rb", []byte(strings.Repeat("x = 1\n", maxParseBytes/5))); err == nil {
-		t.Error("no error")
+func TestFilesOverALimitAreRefused(t *testing.T) {
+	for path, src := range map[string]string{
+		"big.rb":  strings.Repeat("x = 1\n", maxParseBytes/5),
+		"deep.kt": strings.Repeat("\"${a\n", 2000),
+	} {
+		if _, err := Symbols(path, []byte(src)); err == nil {
+			t.Errorf("%s was not refused", path)
+		}
+	}
+}
+
+func TestLongHeredocNames(t *testing.T) {
+	long := strings.Repeat("A", 256)
+	for _, rest := range []string{"x <<" + long + "\na\n" + long, "x <<~'a " + long + "'\na", `raise "needs #<<"` + "\n" + long} {
+		symbols, err := Symbols("a.rb", []byte("def first\nend\n"+rest+"\n"))
+		if err != nil || len(symbols) != 1 {
+			t.Errorf("%.20q gave %v, %v", rest, symbols, err)
+		}
 	}
 }
 

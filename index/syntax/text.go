@@ -120,8 +120,11 @@ func oneLine(text []byte) string {
 	return string(line)
 }
 
-// blanked returns a copy of src with spaces in place of some parts, and the same lines.
+// blanked returns src with spaces in place of some parts, and the same lines.
 func blanked(src []byte, parts ...span) []byte {
+	if len(parts) == 0 {
+		return src
+	}
 	code := bytes.Clone(src)
 	for _, part := range parts {
 		for i := part.start; i < part.end; i++ {
