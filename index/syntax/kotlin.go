@@ -29,9 +29,10 @@ func overflowsKotlin(src []byte) bool {
 	const limit = 500
 	open := 0
 	for _, c := range src {
-		if c == '{' {
+		switch c {
+		case '{':
 			open++
-		} else if c == '}' {
+		case '}':
 			open = max(0, open-1)
 		}
 		if open > limit {

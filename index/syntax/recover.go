@@ -21,14 +21,15 @@ func (w *walker) recoverFrom(root *sitter.Node) {
 		}
 	}
 	text := w.excerpt.text
-	for start, end := 0, 0; start < len(text) && len(broken) > 0; start = end {
-		end = endOfParagraph(text, start)
+	for start := 0; start < len(text) && len(broken) > 0; {
+		end := endOfParagraph(text, start)
 		if broken[0].start < end && end-start < len(text) {
 			w.recoverParagraph(span{start, end}, known)
 		}
 		for len(broken) > 0 && broken[0].end <= end {
 			broken = broken[1:]
 		}
+		start = end
 	}
 }
 

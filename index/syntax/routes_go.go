@@ -69,10 +69,11 @@ func addGoRoute(r *routeReader, c *call) {
 	}
 	isRouter := c.on.certain || r.named(c, "router", "mux", "engine", "group") || !r.named(c, "client", "http") && importsGoRouter(r.src)
 	capitals := c.name == strings.ToUpper(c.name)
+	host, afterHost, hasSlash := strings.Cut(path, "/")
 	switch {
 	case method == "" || !isText:
-	case isPattern && (c.name == "HandleFunc" || isRouter) && strings.Index(path, "/") > 0:
-		r.add(c, method, path[strings.Index(path, "/"):]) // without the host
+	case isPattern && (c.name == "HandleFunc" || isRouter) && hasSlash && host != "":
+		r.add(c, method, "/"+afterHost)
 	case isPattern && strings.HasPrefix(path, "/"),
 		isRouter && (c.unused || capitals) && (strings.HasPrefix(path, "/") || capitals && !strings.Contains(path, "://")):
 		r.add(c, method, path)

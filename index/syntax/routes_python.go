@@ -12,7 +12,7 @@ func pythonRoutes() *routeSyntax { return &routeSyntax{suggestsPythonRoutes, rea
 
 func suggestsPythonRoutes(src []byte) bool {
 	return isDjangoRouting(src) || containsAny(src, ".add_url_rule(", ".add_api_route(") ||
-		hasCall(src, func(before, arguments []byte) bool {
+		hasCall(src, func(before, _ []byte) bool {
 			name := methodName(before)
 			if name == "" || decoratorMethod(name) == "" {
 				return false

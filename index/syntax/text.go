@@ -35,10 +35,8 @@ func lineStart(src []byte, offset int) int {
 func lineEnd(src []byte, offset int) int { return offset + len(firstLine(src[offset:])) }
 
 func firstLine(text []byte) []byte {
-	if end := bytes.IndexByte(text, '\n'); end >= 0 {
-		return text[:end]
-	}
-	return text
+	line, _, _ := bytes.Cut(text, []byte{'\n'})
+	return line
 }
 
 func isSpace(c byte) bool { return c == ' ' || c == '\t' || c == '\n' || c == '\r' || c == '\f' }
