@@ -30,6 +30,7 @@ type Settings struct {
 	ChatHistory, AllowHome   bool
 	Sandbox                  Sandbox
 	Server                   Server
+	ToolServers              []ToolServer
 	Warnings                 []string // settings that were ignored, and why
 }
 
@@ -48,6 +49,11 @@ func Load(flags map[string]string) (Settings, error) {
 	if err != nil {
 		return Settings{}, fmt.Errorf("find the current folder: %w", err)
 	}
+	return LoadIn(dir, flags)
+}
+
+// LoadIn is Load with dir, an absolute path, in place of the current folder.
+func LoadIn(dir string, flags map[string]string) (Settings, error) {
 	r, err := newReader(flags, dir)
 	if err != nil {
 		return Settings{}, err
@@ -73,7 +79,7 @@ func Load(flags map[string]string) (Settings, error) {
 		Ports:    read(r, "DARN_ALLOW_PORTS", nil, listOf(port)),
 		Writable: read(r, "DARN_ALLOW_WRITE", nil, listOf(absolute)),
 	}
-	s.Warnings = r.warnings
+	s.ToolServers, s.Warnings = r.toolServers, r.warnings
 	return s, errors.Join(r.errs...)
 }
 

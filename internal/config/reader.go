@@ -78,6 +78,8 @@ type reader struct {
 	layers   [layerCount]map[string]string
 	warnings []string
 	errs     []error
+
+	toolServers []ToolServer
 }
 
 func newReader(flags map[string]string, dir string) (*reader, error) {

@@ -39,6 +39,10 @@ func (r *reader) readUserFile() error {
 		node := entries[name]
 		key, known := keyNamed(name)
 		switch {
+		case key == "DARN_MCP_SERVERS" || key == "DARN_MCPSERVERS":
+			if err := r.readToolServers(node, path); err != nil {
+				return err
+			}
 		case !known || keys[key] == flagOnly:
 			r.warnings = append(r.warnings, fmt.Sprintf("%s in %s is ignored: darn has no such setting", name, path))
 		case node.Kind == yaml.SequenceNode && strings.HasPrefix(key, "DARN_ALLOW_"):

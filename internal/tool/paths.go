@@ -1,0 +1,84 @@
+package tool
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"darn/internal/tokens"
+	"darn/validate"
+	"darn/workspace"
+)
+
+// open reads the file that the model means, if only one can be meant.
+func open(ctx context.Context, env Env, named string) (*workspace.File, error) {
+	file, err := env.Workspace().Read(named)
+	if !errors.Is(err, fs.ErrNotExist) {
+		return file, err
+	}
+	all, err := pathsBelow(ctx, env, ".")
+	if err != nil {
+		return nil, err
+	}
+	const shown = 5
+	switch near := validate.ResolvePath(named, all); len(near) {
+	case 0:
+		return nil, missingError(named)
+	case 1:
+		return env.Workspace().Read(near[0])
+	default:
+		return nil, fmt.Errorf("there is no %s; it could mean any of %s. Name the file in full", named, strings.Join(near[:min(shown, len(near))], ", "))
+	}
+}
+
+type missingError string
+
+func (e missingError) Error() string {
+	return fmt.Sprintf("there is no file %s; look for it with find_files", string(e))
+}
+
+// folder cleans the name of a file or folder; none, or "/", is the whole workspace.
+func folder(env Env, named string) (string, error) {
+	if named == "" || named == "/" {
+		return ".", nil
+	}
+	return env.Workspace().Clean(named)
+}
+
+// pathsBelow lists the project's files in a clean folder, in order.
+func pathsBelow(ctx context.Context, env Env, dir string) ([]string, error) {
+	entries, err := env.Workspace().Walk(ctx)
+	var paths []string
+	for _, entry := range entries {
+		if dir == "." || entry.Path == dir || strings.HasPrefix(entry.Path, dir+"/") {
+			paths = append(paths, entry.Path)
+		}
+	}
+	return paths, err
+}
+
+// fitting counts how many of the first lines fit a budget; the first always does.
+func fitting(lines []string, budget int) int {
+	const remark = 40 // tokens, for what is said around the lines
+	for i, line := range lines {
+		if budget -= tokens.Count(line) + 1; budget < remark && i > 0 {
+			return i
+		}
+	}
+	return len(lines)
+}
+
+// listing is as many lines as fit the budget, and a count of the rest.
+func listing(env Env, lines []string, none string) string {
+	if len(lines) == 0 {
+		return none
+	}
+	n := fitting(lines, env.Budget())
+	text := strings.Join(lines[:n], "\n")
+	if n < len(lines) {
+		text += fmt.Sprintf("\n[%d more; narrow the request to see them]", len(lines)-n)
+	}
+	return text
+}
