@@ -45,7 +45,12 @@ func (m model) Chat(ctx context.Context, request llm.Request) (llm.Reply, error)
 	for i := range request.Messages {
 		request.Messages[i].Content = secrets.Mask(request.Messages[i].Content)
 	}
-	request.OnDelta = func(d llm.Delta) { m.session.emit(event.Delta{Text: d.Text, Thinking: d.Thinking}) }
+	onDelta := request.OnDelta
+	request.OnDelta = func(d llm.Delta) {
+		if m.session.emit(event.Delta{Text: d.Text, Thinking: d.Thinking}); onDelta != nil {
+			onDelta(d)
+		}
+	}
 	m.session.emit(event.Asked{Model: name})
 	reply, err := m.Model.Chat(ctx, request)
 	m.session.emit(event.Replied{Model: name, Usage: reply.Usage})

@@ -1,6 +1,10 @@
 // Package agent is the one session behind every front end. It leads a task
 // through index, retrieval, planner, coder, validate and repair, inside one
-// transaction, and tells what happens as events.
+// transaction, and tells what happens as events. A Chat reaches the same parts
+// through tools.
+//
+// Open a Session, and then Plan, Run or start a NewChat. The events are the
+// types of package event.
 package agent
 
 import (
@@ -14,6 +18,7 @@ import (
 	"darn/internal/config"
 	"darn/internal/llm"
 	"darn/internal/proc"
+	"darn/internal/tool"
 	"darn/workspace"
 )
 
@@ -44,23 +49,36 @@ type Session struct {
 	server *llm.Server // connected on first use
 	models map[string]*llm.Model
 
+	kits map[string]tool.Kit // the tool sets that are open
+	life context.Context     // of what outlasts a turn; Close ends it
+	end  context.CancelFunc
+
 	emitting sync.Mutex
 	record   func(event.Event) // the current run's report
 }
 
-// New returns a session that has started nothing yet.
+// New is Open for darn's own front ends, which have resolved the settings
+// already. It starts nothing.
 func New(ws *workspace.Workspace, settings config.Settings, hooks Hooks) *Session {
 	sandbox := settings.Sandbox
 	runner := proc.New(proc.Policy{
 		Root: ws.Root(), Timeout: settings.CommandTimeout,
 		Off: sandbox.Off, Network: sandbox.Network, Ports: sandbox.Ports, Writable: sandbox.Writable,
 	})
-	return &Session{ws: ws, settings: settings, hooks: hooks, runner: runner, models: map[string]*llm.Model{}}
+	s := &Session{ws: ws, settings: settings, hooks: hooks, runner: runner, models: map[string]*llm.Model{}, kits: map[string]tool.Kit{}}
+	s.life, s.end = context.WithCancel(context.Background())
+	return s
 }
 
 // Close ends the session's processes, and the model server if it started one.
-func (s *Session) Close() error {
-	err := s.runner.Close()
+func (s *Session) Close() (err error) {
+	for _, kit := range s.kits {
+		if kit.Close != nil {
+			err = errors.Join(err, kit.Close())
+		}
+	}
+	s.end()
+	err = errors.Join(err, s.runner.Close())
 	if s.server != nil {
 		err = errors.Join(err, s.server.Close())
 	}

@@ -93,7 +93,7 @@ func (p *placer) placeAll(file []string, edits []edit) ([]string, error) {
 	original := file
 	for _, e := range p.withoutAsides(file, edits) {
 		if line := placeholder(original, slices.Concat(e.block, e.replace), isProse(p.path)); line != "" {
-			return nil, refuse("%q stands in for code that was left out. Write out everything that you change, with no placeholder", line)
+			return nil, refusePlaceholder(line)
 		}
 		var err error
 		switch {

@@ -39,6 +39,10 @@ func placeholder(file, lines []string, prose bool) string {
 	return ""
 }
 
+func refusePlaceholder(line string) error {
+	return refuse("%q stands in for code that was left out. Write out everything that you change, with no placeholder", line)
+}
+
 // isStub reports whether "..." is the body of a new Python declaration.
 func isStub(above, file []string) bool {
 	header := essence(above)

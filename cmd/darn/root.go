@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"os"
-	"path/filepath"
 	"runtime/debug"
 	"strings"
 
@@ -36,6 +34,7 @@ func (a *app) execute(ctx context.Context, args []string) error {
 	root.AddCommand(
 		a.runCommand(),
 		a.planCommand(),
+		a.chatCommand(),
 		a.indexCommand(),
 		a.symbolsCommand(),
 		a.runsCommand(),
@@ -151,12 +150,9 @@ func (a *app) workspace() (*workspace.Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	ws, err := workspace.Open(settings.Workspace)
+	ws, err := settings.OpenWorkspace()
 	if err != nil {
 		return nil, usage(err)
-	}
-	if !settings.AllowHome && holdsHome(ws.Root()) {
-		return nil, usage(fmt.Errorf("%s is your home folder or holds it, and is no project; go to a project or name one with -w, or pass --allow-home to use it anyway", ws.Root()))
 	}
 	recovered, err := ws.Recover()
 	for _, run := range recovered {
@@ -166,18 +162,6 @@ func (a *app) workspace() (*workspace.Workspace, error) {
 		}
 	}
 	return ws, err
-}
-
-func holdsHome(root string) bool {
-	home, err := os.UserHomeDir()
-	if err == nil {
-		home, err = filepath.EvalSymlinks(home)
-	}
-	if err != nil {
-		return root == filepath.Dir(root)
-	}
-	below, err := filepath.Rel(root, home)
-	return err == nil && filepath.IsLocal(below)
 }
 
 func buildVersion() string {

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"darn/agent"
+	"darn/agent/event"
 	"darn/planner"
 	"darn/workspace"
 )
@@ -60,17 +61,23 @@ func (a *app) runsTasks(cmd *cobra.Command) {
 			return err
 		}
 		return a.withSession(func(session *agent.Session) error {
-			outcome, err := session.Run(cmd.Context(), task)
-			switch {
-			case outcome.Status == "":
-			case a.json:
-				err = errors.Join(err, a.ui.JSON(outcome))
-			default:
-				a.ui.Outcome(outcome)
-			}
+			_, err := a.runTask(cmd.Context(), session, task)
 			return err
 		})
 	}
+}
+
+// runTask carries out a task and prints how it ended.
+func (a *app) runTask(ctx context.Context, session *agent.Session, task agent.Task) (event.Outcome, error) {
+	outcome, err := session.Run(ctx, task)
+	switch {
+	case outcome.Status == "":
+	case a.json:
+		err = errors.Join(err, a.ui.JSON(outcome))
+	default:
+		a.ui.Outcome(outcome)
+	}
+	return outcome, err
 }
 
 // withSession lends a session whose events show as progress.

@@ -2,7 +2,7 @@ package ui
 
 import (
 	"context"
-	"io"
+	"os"
 	"strings"
 )
 
@@ -18,16 +18,17 @@ func (t *Terminal) Ask(ctx context.Context, question string) string {
 		return ""
 	}
 	t.ClearStatus()
-	_, _ = io.WriteString(t.Err, t.ErrStyle.Bold(Printable(question))+" ")
-	answer := make(chan string, 1)
-	go func() {
-		line, _ := t.lines.ReadString('\n')
-		answer <- strings.TrimSpace(line)
-	}()
-	select {
-	case line := <-answer:
-		return line
-	case <-ctx.Done():
+	t.write(t.ErrStyle.Bold(Printable(question)) + " ")
+	line, err := t.readUntil(ctx, "\n")
+	if err != nil {
+		t.write("\n")
 		return ""
 	}
+	return strings.TrimSpace(line)
+}
+
+// Watched reports whether a person is there and sees the result too, which a pipe would take from them.
+func (t *Terminal) Watched() bool {
+	out, isFile := t.Out.(*os.File)
+	return t.interactive && isFile && isTerminal(out)
 }

@@ -25,10 +25,11 @@ type Terminal struct {
 	// Quiet drops notes and progress, and keeps warnings and errors.
 	Quiet bool
 
-	lines       *bufio.Reader
-	errFile     *os.File
-	live        bool // Err can redraw a status line
-	interactive bool
+	lines           *bufio.Reader
+	waiting         chan error // of a wait for input that is still under way
+	inFile, errFile *os.File
+	live            bool // Err can redraw a status line
+	interactive     bool
 
 	mu            sync.Mutex
 	status        string
@@ -42,7 +43,7 @@ func New(in, out, errs *os.File) *Terminal {
 	return &Terminal{
 		In: lines, Out: out, Err: errs,
 		OutStyle: styleFor(out), ErrStyle: styleFor(errs),
-		lines: lines, errFile: errs,
+		lines: lines, inFile: in, errFile: errs,
 		live:        redraws(errs),
 		interactive: isTerminal(in) && isTerminal(errs),
 	}
