@@ -115,7 +115,7 @@ func (r Result) tests() []string {
 }
 
 // namesEveryTest reports whether the runner names passing tests too. Some only count them.
-func (r Result) namesEveryTest() bool { return len(r.Passed) > 0 || len(r.tests()) >= r.Ran }
+func (r Result) namesEveryTest() bool { return !r.unnamed }
 
 // unstable matches what changes when lines move or a run is repeated.
 var unstable = sync.OnceValue(func() *regexp.Regexp {

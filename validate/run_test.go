@@ -73,9 +73,12 @@ func TestOldLintFailuresSurviveMovedLines(t *testing.T) {
 }
 
 func TestCompareWhereTestsAreOnlyCounted(t *testing.T) {
-	before := Result{Status: Failed, Ran: 5, Failures: []Failure{{Test: "a"}}}
-	equal(t, names(Compare(before, Result{Status: Passed, Ran: 5}).Fixed), "a")
-	skipped := Compare(before, Result{Status: Passed, Ran: 4})
+	f := newFixture(t, "")
+	const named = "echo 'test other ... ok\ntest result: ok. 1 passed;\n" // from a second runner
+	before := f.test(named+"FAIL a.test.js\n  ● adds\nTests: 1 failed, 4 passed, 5 total'", Failed)
+	fixed := Compare(before, f.test(named+"Tests: 5 passed, 5 total'", Passed))
+	equal(t, names(fixed.Fixed)+sorted(fixed.Lost), "a.test.js > adds")
+	skipped := Compare(before, f.test(named+"Tests: 1 skipped, 4 passed, 5 total'", Passed))
 	equal(t, [2]int{len(skipped.Fixed), len(skipped.Lost)}, [2]int{0, 1})
 }
 

@@ -63,6 +63,8 @@ type Result struct {
 
 	Partial    bool // only the tests in Options.Only were run
 	Incomplete bool // a build error, a crash or a time limit kept some tests from running
+
+	unnamed bool // Passed lacks some runner's tests
 }
 
 // Failure is one failing test, or one message of a compiler or linter.

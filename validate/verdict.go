@@ -20,25 +20,31 @@ func judge(check Check, ended proc.Result, output *transcript, past history) Res
 		r.Failures = readFailures(output.files, found)
 	}
 	r.Passed, r.Ran = passedTests(output.files, found, r.Failures)
+	r.unnamed = found.Unnamed
 
 	noneRan := check.Kind == Test && found.Runner && !found.Uncounted && r.Ran == 0
 	fellSilent := check.Kind == Test && !found.Runner && past.ranTests && startsRunner(check.Command)
+	why := "" // what went wrong, where no tool says so
 	switch {
 	case ended.TimedOut:
 		r.Status, r.Incomplete = TimedOut, true
-		r.Failures = append(withoutTest(r.Failures, found.Running), interrupted(output, found, "did not finish in time: an endless loop, or a wait for input?"))
+		why = "did not finish in time: an endless loop, or a wait for input?"
 	case noneRan && len(r.Failures) == 0 && !found.Failed && !r.Incomplete && slices.Contains(noTestsExits(), ended.Exit):
 		r.Status = NoTests
 	case failed:
 		r.Status = Failed
-		if len(r.Failures) == 0 {
-			r.Failures = []Failure{interrupted(output, found, fmt.Sprintf("failed with exit status %d", ended.Exit))}
+		if len(r.Failures) == 0 || found.Unfinished && found.Running != nil { // a crash, after other failures or none
+			why = fmt.Sprintf("failed with exit status %d", ended.Exit)
 		}
 	case check.Kind == Test && r.Incomplete || fellSilent:
 		r.Status, r.Incomplete = Failed, true
-		r.Failures = append(r.Failures, interrupted(output, found, "the run exited with status 0 before its tests were done"))
+		why = "the run exited with status 0 before its tests were done"
 	default:
-		r.Status = Passed
+		r.Status, r.Failures = Passed, nil
+	}
+	if why != "" {
+		r.Failures = append(withoutTest(r.Failures, found.Running), interrupted(output, found, why))
+		output.keep("[" + why + "]")
 	}
 	if r.Status == Failed || r.Status == TimedOut {
 		r.Incomplete = r.Incomplete || check.Kind == Test && len(r.tests()) == 0 && r.Ran == 0

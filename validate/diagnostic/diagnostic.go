@@ -28,7 +28,8 @@ type Findings struct {
 	Ran      int // tests that passed or failed, named or not
 
 	Runner      bool // a test runner spoke
-	Uncounted   bool // but it keeps quiet about passing tests
+	Unnamed     bool // some runner counted its passing tests without naming them
+	Uncounted   bool // some runner kept quiet about passing tests
 	Failed      bool // it said that the run failed
 	Incomplete  bool // some tests never got their turn
 	Unfinished  bool // it began and never reached its summary
@@ -118,6 +119,7 @@ func (f *Findings) merge(other *Findings) {
 	f.Dropped += other.Dropped
 	f.Ran += other.Ran
 	f.Uncounted = f.Uncounted || other.Uncounted
+	f.Unnamed = f.Unnamed || len(other.Passed) == 0 && other.Ran > len(other.Problems)
 	f.Runner = f.Runner || other.Runner
 	f.Failed = f.Failed || other.Failed
 	f.Incomplete = f.Incomplete || other.Incomplete

@@ -43,7 +43,7 @@ func TestSpecReportThatGivesErrorsOnlyAtTheEnd(t *testing.T) {
 func TestGoPanicAmongParallelTests(t *testing.T) {
 	found := parse("=== RUN   TestA\n--- FAIL: TestA (0.00s)\n    --- FAIL: TestA/one (0.00s)\n=== CONT  TestA/two\n" +
 		"panic: boom [recovered]\nFAIL\tm/a\t0.1s\n")
-	if got, want := describe(found), "ran 2 runner failed incomplete\nproblem \"a::TestA/one\" []\n\tpanic: boom\n"; got != want {
+	if got, want := describe(found), "ran 1 runner failed incomplete\nproblem \"a::TestA/one\" []\n\tpanic: boom\n"; got != want {
 		t.Errorf("got:\n%s\nwant:\n%s", got, want)
 	}
 }
@@ -55,9 +55,17 @@ func TestWhatAPassingGoTestPrintsIsNoFailure(t *testing.T) {
 	}
 }
 
+func TestGoLogsKeepTheirSpacing(t *testing.T) {
+	found := parse("--- FAIL: TestA (0.00s)\n    a_test.go:3: got\n          a  b\n" +
+		"    a_test.go:4: \n        \tError Trace:\t/p/a_test.go:4\n        \tError:      \tNot equal: \n        \t            \texpected: 1\nFAIL\tm/a\t0.1s\n")
+	if got, want := strings.Join(found.Problems[0].Text(), "|"), "got|  a  b|Error: Not equal:|expected: 1"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 // A flood of any one line, in the middle of any report, must not be kept.
 func TestMemoryIsBounded(t *testing.T) {
-	padding := strings.Repeat("x", 1000)
+	padding := strings.Repeat("x", 1500)
 	for _, flood := range [][2]string{
 		{"=== RUN   TestA", "    a_test.go:1: %d"},
 		{"", "=== RUN   Test%d"},
@@ -71,11 +79,11 @@ func TestMemoryIsBounded(t *testing.T) {
 		for line := range strings.SplitSeq(flood[0], "\n") {
 			p.Line(line)
 		}
-		for i := range 25_000 {
+		for i := range 5_000 {
 			p.Line(fmt.Sprintf(flood[1], i) + padding)
 		}
-		if kept := liveHeap() - before; kept > 16<<20 {
-			t.Errorf("%q: kept %d bytes of 25 MB", flood, kept)
+		if kept := liveHeap() - before; kept > 4<<20 {
+			t.Errorf("%q: kept %d bytes of 7.5 MB", flood, kept)
 		}
 		runtime.KeepAlive(p)
 	}

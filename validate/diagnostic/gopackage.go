@@ -17,7 +17,12 @@ type goPackage struct {
 }
 
 // goOutput keeps t.Log and t.Error apart from what the code printed.
-type goOutput struct{ logged, printed Problem }
+type goOutput struct {
+	logged, printed Problem
+	margin          int // of the lines that continue the last log
+}
+
+const goIndent = "    "
 
 func (p *goPackage) line(text string) bool {
 	if p.crash != nil && (p.crash.recovered || !hasPrefix(text, "=== RUN ", "--- PASS", "--- FAIL")) {
@@ -61,9 +66,6 @@ func (p *goPackage) enter(test string) *goOutput {
 }
 
 func (p *goPackage) verdict(verdict, test string) (routine bool) {
-	if verdict != "SKIP" {
-		p.found.Ran++
-	}
 	if verdict == "FAIL" {
 		if len(p.failed) >= maxOpen/2 {
 			p.settle()
@@ -151,12 +153,18 @@ func (p *goPackage) crashedTest() string {
 func (o *goOutput) add(text string) {
 	trimmed := strings.TrimSpace(text)
 	if m := goLog.match(text); m != nil {
+		o.margin = indent(text) + len(goIndent)
 		o.logged.Places = nil // logs are not a stack: the last one is nearest to the failure
 		o.logged.callee(m[1], number(m[2]))
 		o.logged.say(m[3])
-	} else if indent(text) < 8 || len(o.logged.Places) == 0 {
+	} else if o.margin == 0 || indent(text) < o.margin {
 		o.printed.say(text)
 	} else if !hasPrefix(trimmed, "Error Trace:", "Test: ") { // testify repeats what is known
-		o.logged.say(strings.Join(strings.Fields(trimmed), " "))
+		// Spacing may be the very difference, so only the margin goes, and testify's columns.
+		columns := strings.Split(text[o.margin:], "\t")
+		if len(columns) > 2 && columns[0] == "" {
+			columns = []string{strings.TrimLeft(strings.TrimSpace(columns[1])+" "+strings.Join(columns[2:], "\t"), " ")}
+		}
+		o.logged.say(strings.Join(columns, "\t"))
 	}
 }

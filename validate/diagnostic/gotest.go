@@ -102,7 +102,7 @@ func (g *goTest) summary(pkg *goPackage, verdict, importPath, note string) {
 	for _, test := range pkg.found.Passed {
 		g.found.pass(goName(dir, test))
 	}
-	g.found.Ran += pkg.found.Ran
+	g.found.Ran += len(pkg.found.Passed)
 	if verdict == "ok  " && !pkg.found.Runner && !strings.Contains(note, "[no tests to run]") {
 		g.bareOK = true
 	}
@@ -120,6 +120,7 @@ func (g *goTest) summary(pkg *goPackage, verdict, importPath, note string) {
 	g.found.Dropped += pkg.found.Dropped
 	for _, p := range problems {
 		if p.Test != "" {
+			g.found.Ran++
 			p.Test = goName(dir, p.Test)
 		}
 		for i, place := range p.Places {
@@ -151,7 +152,7 @@ func (g *goTest) finish() *Findings {
 				g.found.stray(&p)
 			}
 		}
-		g.found.Ran += pkg.found.Ran
+		g.found.Ran += len(pkg.found.Passed)
 	}
 	if g.compiled.Failed {
 		g.compiled.fail(g.compile)
