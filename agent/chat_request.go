@@ -124,6 +124,9 @@ func constrained(system string, tools []Tool, history []llm.Message) llm.Request
 	var choices []string
 	for _, t := range append(tools[:len(tools):len(tools)], answer) {
 		system += fmt.Sprintf("- %s(%s): %s\n", t.Name, tool.Signature(t.Schema), t.Description)
+		if strings.Contains(string(t.Schema), `"$ref"`) { // nested here, it would point at the wrong root
+			t.Schema = json.RawMessage(`{"type":"object"}`)
+		}
 		choices = append(choices, fmt.Sprintf(`{"type":"object","properties":{"action":{"enum":[%q]},"arguments":%s},"required":["action","arguments"]}`, t.Name, t.Schema))
 	}
 	request := llm.Request{

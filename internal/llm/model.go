@@ -65,7 +65,7 @@ func (m *Model) Chat(ctx context.Context, request Request) (Reply, error) {
 		reply = out.reply()
 		err = m.judge(c, out, reply, cmp.Or(err, out.unfinished(ctx)))
 		m.server.options.Log.Debug("model reply", "model", m.profile.Name, "finish", out.finish, "usage", reply.Usage,
-			"thinking", reply.Thinking, "text", reply.Text, "calls", len(reply.Calls), "error", err)
+			"thinking", reply.Thinking, "text", reply.Text, "calls", fmt.Sprintf("%s", reply.Calls), "error", err)
 		m.rates.observe(c, out, reply.Usage)
 		return err
 	})

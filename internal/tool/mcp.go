@@ -48,7 +48,7 @@ func MCP(server config.ToolServer, root string, limit time.Duration) Set {
 func mcpTools(ctx context.Context, server string, process *proc.Process, limit time.Duration) ([]Tool, error) {
 	ctx, cancel := context.WithTimeout(ctx, mcpStartLimit)
 	defer cancel()
-	client := mcp.NewClient(&mcp.Implementation{Name: "darn", Version: "1"}, nil)
+	client := mcp.NewClient(&mcp.Implementation{Name: "darn", Version: "1"}, &mcp.ClientOptions{Capabilities: &mcp.ClientCapabilities{}})
 	session, err := client.Connect(ctx, &mcp.IOTransport{Reader: process.Stdout, Writer: process.Stdin}, nil)
 	if err != nil {
 		return nil, err

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"darn/internal/tokens"
@@ -15,7 +17,7 @@ import (
 // open reads the file that the model means, if only one can be meant.
 func open(ctx context.Context, env Env, named string) (*workspace.File, error) {
 	file, err := env.Workspace().Read(named)
-	if !errors.Is(err, fs.ErrNotExist) {
+	if !errors.Is(err, fs.ErrNotExist) && !isInvented(named) {
 		return file, err
 	}
 	all, err := pathsBelow(ctx, env, ".")
@@ -39,12 +41,32 @@ func (e missingError) Error() string {
 	return fmt.Sprintf("there is no file %s; look for it with find_files", string(e))
 }
 
-// folder cleans the name of a file or folder; none, or "/", is the whole workspace.
+// folder cleans the name of a file or folder; none, or "/", is the whole
+// workspace. Of an invented path it takes the longest end that exists.
 func folder(env Env, named string) (string, error) {
+	ws := env.Workspace()
 	if named == "" || named == "/" {
 		return ".", nil
 	}
-	return env.Workspace().Clean(named)
+	clean, err := ws.Clean(named)
+	if err == nil || !isInvented(named) {
+		return clean, err
+	}
+	for rest, more := named, true; more; {
+		_, rest, more = strings.Cut(rest, "/")
+		if clean, err := ws.Clean(rest); err == nil && exists(filepath.Join(ws.Root(), clean)) {
+			return clean, nil
+		}
+	}
+	return "", fmt.Errorf(`there is no %s; give a path from the project's root, which is "."`, named)
+}
+
+// isInvented spots a path such as /home/user/app/main.py, which small models make up.
+func isInvented(named string) bool { return strings.HasPrefix(named, "/") && !exists(named) }
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }
 
 // pathsBelow lists the project's files in a clean folder, in order.

@@ -28,16 +28,12 @@ func searchCode() Tool {
 		if strings.TrimSpace(a.Pattern) == "" {
 			return "", errors.New("pattern is empty; give a name or a few words")
 		}
-		var lines []string
-		err := withFilter(ctx, env, a.Path, func(x *index.Index, filter index.Filter) (err error) {
+		return lookUp(ctx, env, a.Path, func(x *index.Index, filter index.Filter) ([]string, error) {
 			if a.Regex {
-				lines, err = grep(ctx, x, a.Pattern, filter)
-			} else {
-				lines, err = search(ctx, env, x, a.Pattern, filter)
+				return grep(ctx, x, a.Pattern, filter)
 			}
-			return err
+			return search(ctx, env, x, a.Pattern, filter)
 		})
-		return listing(env, lines, "Nothing matches."), err
 	})
 }
 
@@ -96,19 +92,22 @@ func distinct(lines []string) (kept []string) {
 	return kept
 }
 
-// withFilter lends the index, and a filter for a file, folder or glob.
-func withFilter(ctx context.Context, env Env, named string, use func(*index.Index, index.Filter) error) error {
-	path, err := folder(env, named)
-	if err != nil {
-		return err
-	}
-	return env.WithIndex(ctx, func(x *index.Index) error {
+// lookUp lists what find finds in a file, folder or glob. Where the path names
+// nothing, it looks everywhere and says so, which saves a request.
+func lookUp(ctx context.Context, env Env, named string, find func(*index.Index, index.Filter) ([]string, error)) (string, error) {
+	var lines []string
+	remark := ""
+	err := env.WithIndex(ctx, func(x *index.Index) (err error) {
 		var filter index.Filter
-		if path != "." {
-			if filter.Path, err = x.ResolvePath(path); err != nil {
-				return fmt.Errorf("%w, or leave path out", err)
-			}
+		path, err := folder(env, named)
+		if err == nil && path != "." {
+			filter.Path, err = x.ResolvePath(path)
 		}
-		return use(x, filter)
+		if err != nil {
+			remark = fmt.Sprintf("The project has no %s. In the whole project:\n", named)
+		}
+		lines, err = find(x, filter)
+		return err
 	})
+	return remark + listing(env, lines, "Nothing matches."), err
 }

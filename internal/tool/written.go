@@ -32,7 +32,7 @@ func Written(text string) (prose string, calls []llm.ToolCall, err error) {
 		switch {
 		case length > 0:
 			calls, rest = append(calls, found...), rest[length:]
-		case len(calls) == 0 && (tagged && strings.ContainsAny(rest[:1], "{[<") || isBrokenCall(rest)):
+		case tagged && strings.ContainsAny(rest[:1], "{[<") || isBrokenCall(rest):
 			return text, nil, ErrMalformed
 		default:
 			return text, nil, nil
