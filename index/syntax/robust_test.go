@@ -65,12 +65,23 @@ func TestDeepNesting(t *testing.T) {
 	for depth := range 600 {
 		stairs.WriteString(strings.Repeat(" ", depth) + "if x:\n")
 	}
-	for _, lang := range table() {
-		path := "deep" + strings.Fields(lang.extensions)[0]
-		checkSound(t, path, []byte(stairs.String()))
-		for _, pair := range [][2]string{{"(", ")"}, {"class A {", "}"}, {"`${", "}`"}, {"<a>{", "}</a>"}, {`f"{`, `}"`}, {`"${`, `}"`}} {
-			checkSound(t, path, []byte("x = "+strings.Repeat(pair[0], 1500)+strings.Repeat(pair[1], 1500)))
-		}
+	nested := func(head, open, middle, end string) string {
+		return head + strings.Repeat(open, 1500) + middle + strings.Repeat(end, 1500) + "\n"
+	}
+	for path, src := range map[string]string{
+		"blocks.py":   stairs.String() + strings.Repeat(" ", 600) + "pass\n",
+		"strings.py":  nested("x = ", `f"{`, "1", `}"`),
+		"routes.go":   nested("package p\nfunc f() { http.Handle(\"/\", h) }\nvar x = ", "f(", "1", ")"),
+		"template.js": nested("x = ", "`${", "1", "}`"),
+		"objects.ts":  nested("x = ", "{a:", "1", "}"),
+		"markup.tsx":  nested("x = ", "<a>{", "1", "}</a>"),
+		"class.java":  nested("", "class A {", "", "}"),
+		"class.cpp":   nested("", "class A {", "", "};"),
+		"class.rb":    nested("", "class A\n", "", "end\n"),
+		"table.lua":   nested("", "a = {", "", "}"),
+		"deep.proto":  nested("", "message A {", "", "}"),
+	} {
+		checkSound(t, path, []byte(src))
 	}
 }
 

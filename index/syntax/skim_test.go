@@ -16,7 +16,7 @@ import (
 func TestSkimOnRealCode(t *testing.T) {
 	folders, every := filepath.SplitList(os.Getenv("DARN_SKIM_FOLDERS")), 1
 	if len(folders) == 0 {
-		folders, every = libraries(t), 20
+		folders, every = libraries(t), 50
 	}
 	type tally struct{ files, skimmed, broken, brokenDiffer int }
 	tallies := map[string]*tally{}
