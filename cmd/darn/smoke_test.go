@@ -85,7 +85,7 @@ func smokeATask(t *testing.T) {
 		t.Fatal(err)
 	}
 	cmd := exec.CommandContext(t.Context(), binary, "--json", "-w", ".", "Make greet return 'hello'.")
-	cmd.Env = append(os.Environ(), "BUILD_COMMAND=", "LINT_COMMAND=", "TEST_COMMAND=grep -q hello greet.py", "MAX_REPAIR_ATTEMPTS=1", "DARN_OUTPUT_TOKENS=150")
+	cmd.Env = append(os.Environ(), "BUILD_COMMAND=", "LINT_COMMAND=", "TEST_COMMAND=grep -q hello greet.py", "MAX_REPAIR_ATTEMPTS=0", "DARN_OUTPUT_TOKENS=120")
 	var progress bytes.Buffer
 	cmd.Stderr = &progress
 	out, _ := cmd.Output() // its exit status is checked below
