@@ -98,6 +98,8 @@ func (s *search) testFit(symbol index.Symbol, name string, parts []string) int {
 	return fit
 }
 
+func (h Hit) hasCoverage() bool { return h.from != nil && len(h.from.suspects) > 0 }
+
 func (s *search) markFailure(c *candidate) {
 	for _, suspect := range s.suspects[c.Path] {
 		d := c.definitionAt(suspect.Line)

@@ -3,13 +3,10 @@ package retrieval
 import (
 	"cmp"
 	"math"
-	"math/bits"
 	"slices"
 	"strings"
 
 	"darn/index"
-	"darn/index/syntax"
-	"darn/index/terms"
 )
 
 // maxTerms is how many of a query's terms are looked up. Each has a bit in a termSet.
@@ -29,24 +26,7 @@ type evidence struct {
 	suspicion                       float64 // the best of its lines', from a failing run
 }
 
-// termSet holds positions in the query's terms.
-type termSet uint64
-
-func (set termSet) all(yield func(term int) bool) {
-	for set != 0 && yield(bits.TrailingZeros64(uint64(set))) {
-		set &= set - 1
-	}
-}
-
 type posting struct{ file, doc, count int32 }
-
-// mentioned is a definition whose very name is in the query.
-type mentioned struct {
-	syntax.Symbol
-	*mention
-	weight    float64
-	qualified bool // its type or module is named with it
-}
 
 func (s *search) applyFilter() error {
 	if s.filter == (index.Filter{}) {
@@ -115,10 +95,7 @@ func (s *search) chooseTerms() {
 	})
 	slices.SortStableFunc(s.terms, func(a, b *term) int { return cmp.Compare(b.weight*b.docIDF, a.weight*a.docIDF) })
 	s.terms = s.terms[:min(len(s.terms), maxTerms)]
-	s.positionOf = make(map[string]int, len(s.terms))
-	for i, t := range s.terms {
-		s.positionOf[t.text], t.position = i, i
-	}
+	s.spotter = newSpotter(s.terms)
 }
 
 func (s *search) postings(field index.Field, text string, expected int) ([]posting, error) {
@@ -162,50 +139,6 @@ func idf(holding int, all float64) float64 {
 	return math.Log(1 + (all-float64(holding)+0.5)/(float64(holding)+0.5))
 }
 
-// matchNames finds the definitions that the query names exactly.
-func (s *search) matchNames() error {
-	const most, common = 120, 400
-	weight := func(m *mention) float64 {
-		if m.codeLike || m.name == s.onlyName {
-			return emphasis(m.count)
-		}
-		return 0.2 * emphasis(m.count)
-	}
-	slices.SortStableFunc(s.names, func(a, b *mention) int { return cmp.Compare(weight(b), weight(a)) })
-	for _, m := range s.names[:min(len(s.names), most)] {
-		whole := wholeTerm(m.name)
-		if m.name != s.onlyName && (whole == "" || s.x.Frequency(index.Name, whole) > common && len(m.qualifiers) == 0) {
-			continue
-		}
-		symbols, err := s.x.Symbols(index.Filter{Name: m.name, Exact: true, Path: s.Path, Language: s.Language, Kind: s.Kind})
-		if err != nil {
-			return err
-		}
-		symbols = slices.DeleteFunc(symbols, func(symbol index.Symbol) bool {
-			return s.Kind == "" && (symbol.Kind == "heading" || symbol.Kind == "test")
-		})
-		files := len(slices.CompactFunc(slices.Clone(symbols), func(a, b index.Symbol) bool { return a.Path == b.Path }))
-		rarity := idf(s.x.Frequency(index.Body, whole), float64(s.x.Totals().Docs))
-		for i, symbol := range symbols {
-			file, _ := s.numberOf(symbol.Path)
-			e := &s.evidence[file]
-			found := mentioned{symbol.Symbol, m, weight(m) * rarity / float64(files), isQualified(symbol, m)}
-			e.mentioned = append(e.mentioned, found)
-			if i == 0 || symbols[i-1].Path != symbol.Path || found.qualified {
-				e.symbols += found.weight
-			}
-		}
-	}
-	return nil
-}
-
-func isQualified(symbol index.Symbol, m *mention) bool {
-	owner := cmp.Or(symbol.Parent[strings.LastIndexByte(symbol.Parent, '.')+1:], stemOf(symbol.Path))
-	return slices.ContainsFunc(m.qualifiers, func(q string) bool {
-		return strings.EqualFold(q, owner) || symbol.Parent == "" && strings.HasSuffix("/"+symbol.Path, "/"+q+"/"+baseOf(symbol.Path))
-	})
-}
-
 // matchPaths looks for the terms in every path. Files come in the order of
 // their paths, so each folder is split about once.
 func (s *search) matchPaths() error {
@@ -236,21 +169,6 @@ func (s *search) matchPaths() error {
 		}
 	}
 	return nil
-}
-
-func (s *search) termsIn(text string) (set termSet) {
-	terms.Each([]byte(text), func(term []byte) {
-		if at, ok := s.positionOf[string(term)]; ok {
-			set |= 1 << at
-		}
-	})
-	return set
-}
-
-// wholeTerm is the term that stands for all of an identifier.
-func wholeTerm(name string) (whole string) {
-	terms.Each([]byte(name), func(term []byte) { whole = string(term) })
-	return whole
 }
 
 func (s *search) numberOf(path string) (int, bool) { return fileNumber(s.files, path) }

@@ -27,7 +27,7 @@ type Snippet struct {
 
 const (
 	// farBehind is how many points a hit may trail the best one by and still be worth reading.
-	farBehind = 4.5
+	farBehind = 4.0
 	// smallFile is how many tokens more than its hit a whole file may cost.
 	smallFile = 150
 	// leastWindow is the fewest tokens that are worth a window.
@@ -67,6 +67,9 @@ func Pack(ctx context.Context, x *index.Index, ws *workspace.Workspace, hits []H
 	for _, test := range failing[:min(len(failing), 1)] {
 		p.add(test, budget/4, "the failing test")
 	}
+	if !hits[0].hasCoverage() { // coverage points at lines that exist
+		p.addImports(hits[0].Path, budget/8)
+	}
 	for _, hit := range p.worthReading(hits) {
 		p.add(hit, min(budget/3, p.left-budget/12), why(hit))
 	}
@@ -83,9 +86,13 @@ func (p *packer) worthReading(hits []Hit) []Hit {
 		Hit
 		worth float64
 	}
+	least := hits[0].Score - farBehind
+	if hits[0].hasCoverage() {
+		least -= coverageWeight / 2 // the line that only failing tests run is often not the faulty one
+	}
 	var offers []offer
 	for _, hit := range hits[1:] {
-		if hit.Score >= hits[0].Score-farBehind {
+		if hit.Score >= least {
 			size := min(cost(hit.Path, p.source.text(hit.Path, hit.firstLine(), hit.EndLine)), p.budget/3)
 			offers = append(offers, offer{hit, hit.Score - 0.5*math.Log(float64(size+leastWindow))})
 		}

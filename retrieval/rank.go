@@ -12,7 +12,7 @@ const (
 	withinFile = 0.6
 	// crowding holds back a file's further hits for a short query, which one
 	// more file serves better than one more definition from the same.
-	crowding = 2.0
+	crowding = 4.0
 )
 
 // rank orders the candidates' definitions. A file's best one takes the file's

@@ -60,7 +60,7 @@ type search struct {
 	filter index.Filter
 	*request
 
-	positionOf            map[string]int // of each term that is looked up
+	*spotter
 	mass                  float64        // the terms' weights times their rarity
 	fileCount, meanLength float64        // of the files that pass the filters
 	filesIn               map[string]int // by folder
@@ -114,12 +114,12 @@ func examine(ctx context.Context, x *index.Index, ws *workspace.Workspace, q Que
 		s.matchNames,
 		s.matchPaths,
 		s.shortlist,
-		s.relate,
 	} {
 		if err := cmp.Or(ctx.Err(), step()); err != nil {
 			return nil, err
 		}
 	}
+	s.relate()
 	s.measure()
 	return s, nil
 }

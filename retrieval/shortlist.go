@@ -18,7 +18,7 @@ type candidate struct {
 	*evidence
 	role
 	number      int
-	rough       float64 // the score that put it here, at most 1
+	rough       float64 // the score that put it here
 	docs        []index.Doc
 	definitions []*definition // those that have anything to do with the query
 	values      []float64     // by file signal
@@ -27,7 +27,7 @@ type candidate struct {
 	counts        []int
 	gains, rarity []float64
 
-	titleInName, used, ownTest, neighbour, languageShare float64
+	titleInName, ownTest, languageShare float64
 }
 
 // definition is one of a candidate's documents, or a symbol too small to be one.
@@ -89,10 +89,9 @@ func (s *search) shortlist() error {
 		}
 	}
 	slices.SortStableFunc(s.candidates, func(a, b *candidate) int { return cmp.Compare(b.rough, a.rough) })
-	place, best := 0, 0.0
+	place := 0
 	s.candidates = slices.DeleteFunc(s.candidates, func(c *candidate) bool {
-		place, best = place+1, max(best, c.rough)
-		c.rough /= best
+		place++
 		return place > size && !c.outright
 	})
 	s.openCandidates()

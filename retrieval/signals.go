@@ -30,7 +30,6 @@ var fileSignals = []signal[*candidate]{
 		}
 		return sum
 	}},
-	{"quoted code", relative, func(s *search, c *candidate) float64 { return c.best(s.quotedWords) }},
 	{"words found only here", relative, (*search).ownWords},
 	{"defined name", relative, func(s *search, c *candidate) float64 {
 		return c.best(func(d *definition) float64 { return d.nameFit * d.nameFit * s.nameWords(d) })
@@ -42,10 +41,10 @@ var fileSignals = []signal[*candidate]{
 		return ratio(best, s.mass)
 	}},
 	{"file name", absolute, func(s *search, c *candidate) float64 { return s.fit(stemOf(c.Path)) }},
-	{"title in file name", absolute, func(_ *search, c *candidate) float64 { return c.titleInName }},
-	// In a folder of plug-ins, rules or commands, the name is what tells one from the next.
-	{"name among many", absolute, func(s *search, c *candidate) float64 { return c.titleInName * s.folderSize(c) }},
-	{"folder size", absolute, (*search).folderSize},
+	// The fuller a folder of plug-ins, rules or commands, the more it is the name that tells one from the next.
+	{"title in file name", absolute, func(s *search, c *candidate) float64 {
+		return c.titleInName * math.Log(float64(s.filesIn[folderOf(c.Path)]))
+	}},
 	{"folder name", absolute, func(s *search, c *candidate) (sum float64) {
 		for t := range (c.inFolder &^ c.inBase).all {
 			sum += s.terms[t].weight * s.terms[t].pathIDF
@@ -58,9 +57,7 @@ var fileSignals = []signal[*candidate]{
 	{"inner frame", absolute, func(_ *search, c *candidate) float64 {
 		return c.best(func(d *definition) float64 { return d.marked })
 	}},
-	{"used by the best files", absolute, func(_ *search, c *candidate) float64 { return math.Log1p(c.used) }},
 	{"its test matches", absolute, func(_ *search, c *candidate) float64 { return c.ownTest }},
-	{"neighbour matches", absolute, func(_ *search, c *candidate) float64 { return c.neighbour }},
 	{"branches", absolute, func(_ *search, c *candidate) float64 { return math.Log1p(float64(c.Branches)) }},
 	{"main language", absolute, func(s *search, c *candidate) float64 {
 		return max(c.languageShare, one(c.notCode && s.wantsProse))
@@ -168,13 +165,6 @@ func (s *search) definitionText(d *definition) (sum float64) {
 	return sum
 }
 
-func (s *search) quotedWords(d *definition) (sum float64) {
-	for _, g := range d.gains {
-		sum += one(d.Name != "") * g.term.in(inQuotes) * g.term.docIDF
-	}
-	return sum
-}
-
 func (s *search) nameWords(d *definition) (sum float64) {
 	for t := range d.inName.all {
 		sum += s.terms[t].weight * s.terms[t].nameIDF
@@ -196,10 +186,6 @@ func (c *candidate) best(value func(*definition) float64) (best float64) {
 		best = max(best, value(d))
 	}
 	return best
-}
-
-func (s *search) folderSize(c *candidate) float64 {
-	return math.Log(float64(s.filesIn[folderOf(c.Path)]))
 }
 
 // fit is the share of a name's parts that the query has.

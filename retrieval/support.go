@@ -27,7 +27,7 @@ func (p *packer) addSupport(ctx context.Context, withTest bool) error {
 	for i, s := range p.snippets[:min(len(p.snippets), leaders)] {
 		used := identifiers(s.Text)
 		needs = append(needs, p.headers(s)...)
-		needs = append(needs, p.imports(s, used)...)
+		needs = append(needs, p.usedImports(s, used)...)
 		signatures, err := p.signatures(s, used)
 		if err != nil {
 			return err
@@ -84,42 +84,6 @@ func (p *packer) headers(s Snippet) (found []outlineLine) {
 		}
 	}
 	return found
-}
-
-// imports are the lines above the file's first definition that bring in a name the snippet uses.
-func (p *packer) imports(s Snippet, used []string) (found []outlineLine) {
-	const longest = 200
-	lines := p.source.lines(s.Path)
-	closer := "" // of a list of imports that runs over several lines
-	for i, line := range lines[:min(len(lines), s.StartLine-1)] {
-		trimmed := strings.TrimSpace(line)
-		if closer == "" && !isImport(trimmed) {
-			continue
-		}
-		words := identifiers(strings.NewReplacer("import", "", "from", "", " as ", " ").Replace(trimmed))
-		if len(line) <= longest && slices.ContainsFunc(words, func(word string) bool { return slices.Contains(used, word) }) {
-			text := strings.TrimRight(line, "\n")
-			if closer != "" {
-				text = "import " + strings.TrimSuffix(trimmed, ",")
-			}
-			found = append(found, outlineLine{s.Path, i + 1, text})
-		}
-		switch {
-		case strings.HasSuffix(trimmed, "("):
-			closer = ")"
-		case strings.HasSuffix(trimmed, "{"):
-			closer = "}"
-		case strings.Contains(trimmed, closer):
-			closer = ""
-		}
-	}
-	return slices.DeleteFunc(found, func(l outlineLine) bool { return strings.HasSuffix(l.text, "(") || strings.HasSuffix(l.text, "{") })
-}
-
-func isImport(line string) bool {
-	word, _, _ := strings.Cut(line, " ")
-	return word == "import" || word == "#include" || strings.Contains(line, "= require(") ||
-		word == "from" && strings.Contains(line, " import ") || (word == "use" || word == "using") && strings.ContainsAny(line, ";{")
 }
 
 // signatures outlines the types and functions that a snippet uses.

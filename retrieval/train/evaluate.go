@@ -130,17 +130,39 @@ func pack(ctx context.Context, x *index.Index, ws *workspace.Workspace, r row) (
 		return nil, err
 	}
 	snippets, err := retrieval.Pack(ctx, x, ws, hits, packBudget)
+	if err != nil {
+		return nil, err
+	}
 	p := &packing{all: true}
 	for _, s := range snippets {
 		p.tokens += tokens.Count(s.Text)
 	}
+	file, err := ws.Read(r.Files[0])
+	if err != nil {
+		return &packing{}, nil // darn could not show it
+	}
+	lines := strings.Split(file.Text, "\n")
 	for _, span := range r.Lines[r.Files[0]] {
+		span = withoutBlanks(span, lines)
 		shown := slices.ContainsFunc(snippets, func(s retrieval.Snippet) bool {
 			return s.Path == r.Files[0] && !s.Outline && s.StartLine <= span[0] && span[1] <= s.EndLine
 		})
 		p.all, p.any = p.all && shown, p.any || shown
 	}
-	return p, err
+	return p, nil
+}
+
+// withoutBlanks trims a range. One that is all blank, where code was inserted, becomes the line above it.
+func withoutBlanks(span [2]int, lines []string) [2]int {
+	blank := func(n int) bool { return n > len(lines) || strings.TrimSpace(lines[n-1]) == "" }
+	first, last := max(span[0], 1), max(span[1], 1)
+	for last > 1 && blank(last) {
+		last--
+	}
+	for first < last && blank(first) {
+		first++
+	}
+	return [2]int{min(first, last), last}
 }
 
 func reportPacking(report io.Writer, examples []*example) {

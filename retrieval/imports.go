@@ -1,0 +1,82 @@
+package retrieval
+
+import (
+	"slices"
+	"strings"
+
+	"darn/index/syntax"
+)
+
+// statement is a run of lines that imports something.
+type statement struct{ first, last int }
+
+// addImports shows a file's imports as they stand, if they fit room: a change
+// so often needs one more.
+func (p *packer) addImports(path string, room int) {
+	all := p.imports(path)
+	if len(all) == 0 {
+		return
+	}
+	block := p.snippet(Hit{Path: path}, all[0].first, all[len(all)-1].last, "imports")
+	if p.price(block) <= min(room, p.left) {
+		p.put(block)
+	}
+}
+
+// usedImports outlines the imports of the names that a snippet uses.
+func (p *packer) usedImports(s Snippet, used []string) (found []outlineLine) {
+	const longest = 200
+	lines := p.source.lines(s.Path)
+	isUsed := func(word string) bool {
+		return word != "import" && word != "from" && word != "as" && word != "const" && slices.Contains(used, word)
+	}
+	for _, st := range p.imports(s.Path) {
+		var needed []outlineLine
+		for n := st.first; n <= st.last; n++ {
+			line := outlineLine{s.Path, n, strings.TrimRight(lines[n-1], "\n")}
+			if len(line.text) <= longest && slices.ContainsFunc(identifiers(line.text), isUsed) {
+				needed = append(needed, line)
+			}
+		}
+		if len(needed) > 0 { // with the brackets around them; addOutlines drops repeats
+			found = append(found, outlineLine{s.Path, st.first, strings.TrimRight(lines[st.first-1], "\n")})
+			found = append(append(found, needed...), outlineLine{s.Path, st.last, strings.TrimRight(lines[st.last-1], "\n")})
+		}
+	}
+	return found
+}
+
+// imports finds the import statements above a file's first function or type.
+func (p *packer) imports(path string) (found []statement) {
+	lines := p.source.lines(path)
+	for _, doc := range p.docs(path) {
+		if d := doc.Symbol; isFunction(d) || d.Kind == "class" || d.Kind == "type" {
+			lines = lines[:min(d.DocLine-1, len(lines))]
+			break
+		}
+	}
+	open := 0 // brackets
+	for i, line := range lines {
+		if open > 0 {
+			found[len(found)-1].last = i + 1
+		} else if syntax.Language(path) != "markdown" && isImport(strings.TrimSpace(line)) {
+			found = append(found, statement{i + 1, i + 1})
+		} else {
+			continue
+		}
+		open += strings.Count(line, "(") + strings.Count(line, "{") - strings.Count(line, ")") - strings.Count(line, "}")
+	}
+	return found
+}
+
+func isImport(line string) bool {
+	switch word, _, _ := strings.Cut(strings.TrimPrefix(line, "pub "), " "); word {
+	case "import", "#include", "require", "require_relative":
+		return true
+	case "from":
+		return strings.Contains(line, " import ")
+	case "use", "using":
+		return strings.ContainsAny(line, ";{")
+	}
+	return strings.Contains(line, "= require(")
+}
