@@ -36,6 +36,7 @@ func (r *run) conclude(ctx context.Context, verdict repair.Verdict) error {
 		return err
 	}
 	out.Diff, out.Files = diff.Text, append(out.Files, diff.Files...)
+	out.Touched = diff.Touched
 	if r.ReviewDiff != nil && !r.ReviewDiff(ctx, diff.Text) {
 		return fmt.Errorf("%w: the change was declined", ErrFailed)
 	}

@@ -24,7 +24,7 @@ func (q Question) hiding(model Model, brief prompt.Brief, v view, definition []s
 	if model.Info().Prefill {
 		// Tokenizers join a word to the space before it, so the last one is left to the model.
 		part, q.chat.Stop = "continue", []string{"\n"}
-		q.chat.Prefill = "```" + v.Language + "\n" + joinLines(definition[:at]) + indent[:max(0, len(indent)-1)]
+		q.chat.Prefill = "```" + v.Language + "\n" + joinLines(above(definition, at, q.Rest)) + indent[:max(0, len(indent)-1)]
 		q.chat.MaxTokens = lineTokens
 		if q.Rest {
 			q.Hide, q.chat.Stop = false, explanations // what comes back is a whole definition
@@ -36,6 +36,20 @@ func (q Question) hiding(model Model, brief prompt.Brief, v view, definition []s
 	var err error
 	q.chat.Messages, err = brief.Fit(func(prompt.Brief) string { return render(part, v) })
 	return q, err
+}
+
+// above is the definition before a line. Of a long one it is the signature and
+// a stretch that moves in steps, so that nearby lines still share a prompt.
+func above(definition []string, at int, whole bool) []string {
+	const least, step = 15, 25
+	from := (at - least) / step * step
+	if whole || from <= 0 {
+		return definition[:at]
+	}
+	if inside := insideString(definition); inside[from] {
+		from += slices.Index(append(inside[from:at], false), false)
+	}
+	return slices.Concat(definition[:1], definition[from:at])
 }
 
 // placeHidden puts the answer where the hidden line was.

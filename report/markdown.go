@@ -54,6 +54,7 @@ func (l *Log) outcome(p *page, o event.Outcome) {
 		p.paragraph("To take the change back: `darn undo %s`.", o.Run)
 	}
 	p.list("Files changed:", o.Files, code)
+	p.list("Other files that changed while the checks ran:", o.Touched, code)
 	p.list("Went from failing to passing:", o.Fixed, code)
 	p.list("Pre-existing failures, which are no part of the task:", o.Excused, code)
 	p.list("What the checks do not show:", o.Caveats, prose)

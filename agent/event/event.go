@@ -116,6 +116,7 @@ type Outcome struct {
 	Fixed   []string             `json:"fixed,omitempty"`        // went from failing to passing
 	Excused []string             `json:"pre_existing,omitempty"` // failed before, and are no part of the task
 	Caveats []string             `json:"caveats,omitempty"`      // what the checks do not show
+	Touched []string             `json:"touched,omitempty"`      // other files that changed while the checks ran
 	Kept    []workspace.KeptFile `json:"kept,omitempty"`         // files of which both versions were kept
 }
 

@@ -36,6 +36,9 @@ func (t *Terminal) Outcome(o event.Outcome) {
 	if len(o.Excused) > 0 {
 		t.Printf("pre-existing: %s\n", Printable(firstOf(o.Excused, 1)))
 	}
+	if len(o.Touched) > 0 {
+		t.Printf("changed while the checks ran: %s\n", Printable(firstOf(o.Touched, most)))
+	}
 	for _, caveat := range o.Caveats {
 		t.Printf("%s\n", style.Yellow(Printable(caveat)))
 	}
