@@ -136,6 +136,9 @@ func (r *run) check(ctx context.Context, check validate.Check, options validate.
 		return result, err
 	}
 	r.emit(event.Checked{Result: result, Baseline: baseline})
+	if result.Status == validate.Broken && check.Kind == repair.Command {
+		return result, fmt.Errorf("%w: the plan's command `%s` cannot run: %s", ErrFailed, check.Command, result.Advice)
+	}
 	if result.Status == validate.Broken {
 		return result, fmt.Errorf("%w: `%s` cannot run: %s", ErrSetup, check.Command, result.Advice)
 	}

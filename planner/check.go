@@ -78,9 +78,7 @@ func (c *checker) check(step Step) (Step, error) {
 		if c.afterRun = true; step.Command == "" {
 			return step, errors.New("it has no command")
 		}
-		if rest, ok := strings.CutPrefix(step.Command, "python "); ok && !isInstalled("python") && isInstalled("python3") {
-			step.Command = "python3 " + rest
-		}
+		step.Command = c.runnable(step.Command)
 		return step, proc.Refuse(step.Command, c.ws.Root())
 	case Create:
 		if step.Path, err = c.clean(step.Path); err == nil && c.exists(step.Path) {
@@ -110,6 +108,20 @@ func (c *checker) check(step Step) (Step, error) {
 	}
 	c.planned[step.To] = true
 	return step, err
+}
+
+// runnable corrects the program of a command that could not start: a script
+// that is not executable, as a new one never is, or a python that is python3 here.
+func (c *checker) runnable(command string) string {
+	program, rest, _ := strings.Cut(command, " ")
+	interpreter := map[string]string{".py": "python3", ".sh": "sh", ".js": "node"}[filepath.Ext(program)]
+	if info, err := c.stat(program); interpreter != "" && c.exists(filepath.ToSlash(filepath.Clean(program))) && (err != nil || info.Mode()&0o100 == 0) {
+		return interpreter + " " + command
+	}
+	if program == "python" && !isInstalled(program) && isInstalled("python3") {
+		return "python3 " + rest
+	}
+	return command
 }
 
 func isInstalled(program string) bool {

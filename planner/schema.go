@@ -39,6 +39,9 @@ func (p Planner) choices(brief prompt.Brief) options {
 		MustRun:   task.AsksToRun(),
 		HasTests:  slices.ContainsFunc(p.Paths, workspace.IsTest),
 	}
+	if o.MustRun {
+		o.MayRun = task.Says("install* generat* regenerat* first before")
+	}
 	for _, snippet := range brief.Snippets {
 		if p.EditsOnly && (workspace.IsTest(snippet.Path) || snippet.Outline) {
 			continue
