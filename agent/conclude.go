@@ -18,6 +18,10 @@ func (r *run) conclude(ctx context.Context, verdict repair.Verdict) error {
 	out := &r.outcome
 	if !verdict.Passed() {
 		next := "Name the file or function in the task, allow more tries with --time 10m, or use a stronger model"
+		if len(verdict.Fixed) > 0 && verdict.Broken == 0 {
+			next = fmt.Sprintf("The best candidate mended %s, such as %s; its diff is in the report. To leave the others out, name the tests in the task",
+				count(len(verdict.Fixed), "failure"), repair.Name(verdict.Fixed[0]))
+		}
 		return fmt.Errorf("%w after %s: %s\n%s", ErrFailed, count(out.Attempts, "attempt"), verdict.Problem(), next)
 	}
 	for _, f := range verdict.Fixed {

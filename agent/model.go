@@ -57,11 +57,11 @@ func (m model) Chat(ctx context.Context, request llm.Request) (llm.Reply, error)
 	return reply, err
 }
 
-// isSmall reports whether fresh short samples serve the model better than
-// feedback does, which published work puts below 7B parameters.
+// isSmall reports whether the model is too small to reason about a fault, so
+// that many short samples serve it better than plans and feedback do.
 func (m model) isSmall() bool {
 	billions := m.Info().Parameters
-	return billions > 0 && billions < 7
+	return billions > 0 && billions < 3
 }
 
 // promptLimit leaves a quarter of the window for the reply.

@@ -21,12 +21,23 @@ func (r *run) runBaseline(ctx context.Context) error {
 	r.emit(event.Stage{Name: event.Baseline})
 	r.detectChecks(r.paths)
 	var results []validate.Result
-	for _, check := range r.checks {
-		result, err := r.check(ctx, check, validate.Options{}, true)
-		if err != nil {
+	options := validate.Options{Timeout: r.settings.CommandTimeout}
+	if share := r.settings.TimeLimit * 2 / 5; share > 0 && (options.Timeout == 0 || share < options.Timeout) {
+		options.Timeout = share // the bug may be an endless loop, and the checks must run again
+	}
+	for _, check := range slices.Clone(r.checks) {
+		result, err := r.check(ctx, check, options, true)
+		others := slices.DeleteFunc(slices.Clone(r.checks), func(c validate.Check) bool { return c == check })
+		switch {
+		case err == nil:
+			results = append(results, result)
+		case result.Status == validate.Broken && slices.ContainsFunc(others, func(c validate.Check) bool { return c.Kind == check.Kind }):
+			// One part of a mixed project that is not set up does not hold up the rest.
+			r.checks = others
+			r.caveat(fmt.Sprintf("`%s` was left out: %s", check.Command, result.Advice))
+		default:
 			return err
 		}
-		results = append(results, result)
 	}
 	r.goal = repair.NewGoal(r.Text, results, len(r.mentions.files)+len(r.mentions.names) > 0)
 	if targets := r.goal.Targets(); targets.Kind == validate.Test {
@@ -72,7 +83,7 @@ func (r *run) verify(ctx context.Context, changes []workspace.Change, likeliestF
 		return verdict, err
 	}
 	if targets := r.goal.Targets(); likeliestFirst {
-		result, err := r.check(ctx, targets.Check, validate.Options{Only: targets.Failures, Timeout: 3*time.Second + 2*targets.Duration}, false)
+		result, err := r.check(ctx, targets.Check, validate.Options{Only: targets.Failures, Timeout: 5*time.Second + 2*targets.Duration}, false)
 		if err != nil || len(result.Failures) > 0 {
 			fixed := validate.Compare(targets, result).Fixed
 			return repair.Verdict{Kind: validate.Test, Failures: result.Failures, Fixed: fixed, Results: []validate.Result{result}}, err

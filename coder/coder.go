@@ -58,6 +58,7 @@ type Request struct {
 type Question struct {
 	Request
 	chat llm.Request
+	open bool // stop strings end the reply before its closing fence
 }
 
 // Answer is the model's reply to a question.
@@ -148,18 +149,17 @@ func (q *Question) begin(v view, target []string) {
 		return
 	}
 	text := joinLines(target)
-	q.chat.Prefill = prompt.Marks(text) + v.Language + "\n"
-	if !q.Piecemeal && q.Refused == "" || q.Frugal {
-		q.chat.Stop = slices.DeleteFunc(slices.Clone(explanations), func(stop string) bool { return strings.Contains(text, stop) })
+	q.chat.Prefill = prompt.Marks(text) + v.Language // a line end and the indentation after it are one token
+	switch {
+	case q.Frugal && v.Form == "definition":
+		q.continueFrom(target, headOf(target, q.Symbol))
+	case !q.Piecemeal && q.Refused == "":
+		q.chat.Stop = absentFrom(text, explanations)
 	}
-	if q.Frugal && v.Form == "definition" {
-		_, head := docstring(target)
-		if head == 0 && v.Language == "python" || head == len(target) {
-			head = 0
-		}
-		q.chat.Prefill += strings.Join(target[:head], "\n")
-		q.chat.MaxTokens = 150 + 3*tokens.Count(joinLines(target[head:]))/2
-	}
+}
+
+func absentFrom(text string, stops []string) []string {
+	return slices.DeleteFunc(slices.Clone(stops), func(stop string) bool { return strings.Contains(text, stop) })
 }
 
 // Ask puts the question to the model.
@@ -190,5 +190,9 @@ func (a Answer) whole() string {
 	if unfenced || fences > 0 && (first.info != "" || fences%2 == 0) {
 		return a.Text
 	}
-	return a.chat.Prefill + a.Text
+	text := a.chat.Prefill + "\n" + strings.TrimPrefix(a.Text, "\n")
+	if a.open && fences == 0 {
+		text += "\n" + prompt.Marks(a.Text)
+	}
+	return text
 }

@@ -23,12 +23,11 @@ func (q Question) hiding(model Model, brief prompt.Brief, v view, definition []s
 	indent, part := indentOf(definition[at]), "hole"
 	if model.Info().Prefill {
 		// Tokenizers join a word to the space before it, so the last one is left to the model.
-		part, q.chat.Stop = "continue", []string{"\n"}
-		q.chat.Prefill = "```" + v.Language + "\n" + joinLines(above(definition, at, q.Rest)) + indent[:max(0, len(indent)-1)]
-		q.chat.MaxTokens = lineTokens
+		part, q.chat.Stop, q.chat.MaxTokens = "continue", []string{"\n"}, lineTokens
+		q.chat.Prefill = "```" + v.Language + "\n" + joinLines(above(definition, at)) + indent[:max(0, len(indent)-1)]
 		if q.Rest {
-			q.Hide, q.chat.Stop = false, explanations // what comes back is a whole definition
-			q.chat.MaxTokens += 2 * tokens.Count(joinLines(definition[at:]))
+			q.Hide, q.chat.Prefill = false, "```"+v.Language // what comes back is a whole definition
+			q.continueFrom(definition, at)
 		}
 	} else {
 		v.Current = joinLines(slices.Concat(definition[:at], []string{indent + "<HIDDEN>"}, definition[at+1:]))
@@ -38,12 +37,39 @@ func (q Question) hiding(model Model, brief prompt.Brief, v view, definition []s
 	return q, err
 }
 
+// continueFrom has the model write a definition from a line to its end, and
+// stops it at whatever it would write next. The reply then lacks the fence that
+// proves it whole, so this is only for repairs that failing tests will judge.
+func (q *Question) continueFrom(definition []string, at int) {
+	text, margin := joinLines(definition), "\n"+indentOf(definition[0])
+	next := []string{"\n```", "\nprint(", "\nassert ", "\n# ", "\n// ", "\nif __name__", "\nclass ", "\nmodule.exports", "\nconsole."}
+	for _, keyword := range []string{"def ", "func ", "function ", "fn ", "@"} {
+		next = append(next, "\n"+keyword, margin+keyword)
+	}
+	q.chat.Prefill = strings.Join(append([]string{q.chat.Prefill}, definition[:at]...), "\n")
+	q.chat.Stop, q.open = slices.Compact(absentFrom(strings.Join(definition[max(0, at-1):], "\n"), next)), true
+	q.chat.MaxTokens = 100 + 3*(tokens.Count(text)-tokens.Count(joinLines(definition[:at])))/2
+}
+
+// headOf counts the lines of a definition's signature and docstring.
+func headOf(definition []string, symbol string) int {
+	name := symbol[strings.LastIndex(symbol, ".")+1:]
+	head := 1 + slices.IndexFunc(definition, func(line string) bool { return slices.Contains(words([]string{line}), name) })
+	if _, end := docstring(definition); end > head {
+		head = end
+	}
+	if head == len(definition) {
+		return 0
+	}
+	return head
+}
+
 // above is the definition before a line. Of a long one it is the signature and
 // a stretch that moves in steps, so that nearby lines still share a prompt.
-func above(definition []string, at int, whole bool) []string {
+func above(definition []string, at int) []string {
 	const least, step = 15, 25
 	from := (at - least) / step * step
-	if whole || from <= 0 {
+	if from <= 0 {
 		return definition[:at]
 	}
 	if inside := insideString(definition); inside[from] {

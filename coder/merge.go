@@ -81,6 +81,7 @@ func (m *merger) twinOf(d, parent *definition, old, fresh []*definition) (*defin
 		return m.renamed(d, pool, fresh), nil
 	}
 	for _, prefer := range []func(*definition) bool{
+		func(o *definition) bool { return (o.Kind == "prototype") == (d.Kind == "prototype") },
 		func(o *definition) bool {
 			return squeeze(m.file[o.start]+o.Signature) == squeeze(m.block[d.start]+d.Signature)
 		},
@@ -144,11 +145,24 @@ func (m *merger) replace(old, fresh *definition) error {
 		at.start, from = old.doc, fresh.doc
 	}
 	lines := m.fit(m.block[from:fresh.end], fresh, m.file[old.start])
+	if m.lostFirstIndent(old, fresh) {
+		lines = slices.Clone(m.block[from:fresh.end])
+		lines[0] = indentOf(m.file[old.start]) + lines[0]
+	}
 	if kept := m.forgottenDecorators(old, fresh); len(kept) > 0 {
 		lines = slices.Insert(slices.Clone(lines), fresh.start-from, kept...)
 	}
 	m.splices = append(m.splices, splice{at, lines})
 	return nil
+}
+
+// lostFirstIndent spots a member that is indented as in the file, apart from
+// the block's first line.
+func (m *merger) lostFirstIndent(old, fresh *definition) bool {
+	margin, rest := indentOf(m.file[old.start]), m.block[fresh.doc+1:fresh.end]
+	body := margin + indentUnit(m.file)
+	return margin != "" && indentOf(m.block[fresh.doc]) == "" && firstText(rest) < len(rest) && indentOf(rest[firstText(rest)]) == body &&
+		indentUnit(append([]string{margin}, rest...)) != body && !slices.ContainsFunc(rest, func(line string) bool { return !isBlank(line) && !strings.HasPrefix(line, margin) })
 }
 
 // forgottenDecorators are those of old, when fresh has none and the task does not ask for that.

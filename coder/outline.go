@@ -99,7 +99,7 @@ func find(definitions []*definition, name string, line int) *definition {
 		if name == "" || full != name && !strings.HasSuffix(full, "."+name) {
 			continue
 		}
-		if found == nil || d.doc < line && line <= d.end {
+		if found == nil || found.Kind == "prototype" || d.doc < line && line <= d.end {
 			found = d
 		}
 	}

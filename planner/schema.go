@@ -17,7 +17,7 @@ import (
 type options struct {
 	Editable                     []editable
 	Others                       []string // files that are named and not shown
-	EditsOnly, HasTests          bool
+	EditsOnly, Terse, HasTests   bool
 	MayRemove, MayRun, MaySearch bool
 	// MustRun adds a field for the last command, which small models leave out of their steps.
 	MustRun bool
@@ -58,6 +58,7 @@ func (p Planner) choices(brief prompt.Brief) options {
 		}
 	}
 	o.EditsOnly = p.EditsOnly && len(o.Editable) > 0
+	o.Terse = p.Terse && o.EditsOnly
 	for _, path := range brief.Files {
 		if !o.EditsOnly && !slices.ContainsFunc(o.Editable, func(e editable) bool { return e.path == path }) {
 			o.Others = append(o.Others, path)
@@ -88,9 +89,12 @@ func (p Planner) symbolsIn(path string) []syntax.Symbol {
 func (o options) schema() json.RawMessage {
 	detail := property{"detail", text(400)}
 	steps, most := []string{}, 20
-	if o.EditsOnly {
-		detail, most = property{"detail", text(160)}, 3
-	} else {
+	switch {
+	case o.Terse:
+		most = 1
+	case o.EditsOnly:
+		most = 5
+	default:
 		steps = append(steps, step(Create, property{"path", text(200)}, detail))
 	}
 	if o.MayRun && !o.EditsOnly {
@@ -102,7 +106,11 @@ func (o options) schema() json.RawMessage {
 		if !o.EditsOnly || len(symbols) == 0 {
 			symbols = append(symbols, "")
 		}
-		steps = append(steps, step(Edit, property{"path", oneOf(e.path)}, property{"symbol", oneOf(symbols...)}, detail))
+		where := []property{{"path", oneOf(e.path)}, {"symbol", oneOf(symbols...)}}
+		if !o.Terse {
+			where = append(where, detail)
+		}
+		steps = append(steps, step(Edit, where...))
 		paths = append(paths, e.path)
 	}
 	if len(o.Others) > 0 {
@@ -117,6 +125,9 @@ func (o options) schema() json.RawMessage {
 	}
 	list := fmt.Sprintf(`{"type":"array","minItems":1,"maxItems":%d,"items":{"anyOf":[%s]}}`, most, strings.Join(steps, ","))
 	plan := []property{{"steps", list}, {"summary", text(80)}}
+	if o.Terse {
+		plan = plan[:1]
+	}
 	if o.MustRun {
 		plan = append(plan, property{"then_run", text(400)})
 	}

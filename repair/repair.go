@@ -156,7 +156,8 @@ func (l *Loop) sweep(ctx context.Context) ([]Candidate, error) {
 		if err != nil {
 			return nil, err
 		}
-		candidates = more
+		more[0].Request.Frugal = true
+		candidates = more[:1]
 	}
 	suspect := l.likeliest()
 	if len(suspect.Lines) == 0 {

@@ -79,7 +79,7 @@ func (s *Suspect) hiddenLines(most int) []Candidate {
 	var candidates []Candidate
 	for i := range s.Lines[:min(most, len(s.Lines))] {
 		line := &s.Lines[i]
-		if line.Weight < s.Lines[0].Weight/4 {
+		if line.Weight < s.Lines[0].Weight/3 {
 			break
 		}
 		request := coder.Request{Target: s.Target, Hide: true}
