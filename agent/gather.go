@@ -231,8 +231,14 @@ func (r *run) failureBudget() int {
 // some tests, which run and fail, should pass.
 func (r *run) onlyMendsTests() bool {
 	targets := r.goal.Targets()
-	return targets.Kind == validate.Test && len(r.covered) > 0 && !r.wording.Builds() && !r.wording.Reshapes() && !r.wording.EditsChecks() &&
-		!slices.ContainsFunc(targets.Failures, func(f validate.Failure) bool { return f.Test == "" })
+	reachesCode := len(r.covered) > 0
+	for _, f := range targets.Failures {
+		if f.Test == "" {
+			return false
+		}
+		reachesCode = reachesCode || slices.ContainsFunc(f.Frames, func(frame validate.Location) bool { return !workspace.IsTest(frame.Path) })
+	}
+	return targets.Kind == validate.Test && reachesCode && !r.wording.Builds() && !r.wording.Reshapes() && !r.wording.EditsChecks()
 }
 
 // isFrugal reports whether the run is a small repair by a small model.

@@ -177,7 +177,7 @@ func (r *run) settlePlan(ctx context.Context) (plan planner.Plan, err error) {
 func (r *run) makePlan(ctx context.Context) (planner.Plan, error) {
 	r.emit(event.Stage{Name: event.Plan, Detail: r.planner.Info().Name})
 	plan, notes, err := planner.Planner{
-		Model: r.planner, Workspace: r.ws, Paths: r.paths, Search: r.searchMore, EditsOnly: r.onlyMendsTests(), Terse: r.isFrugal(),
+		Model: r.planner, Workspace: r.ws, Paths: r.paths, Search: r.searchMore, EditsOnly: r.onlyMendsTests(), Small: r.planner.isSmall(),
 	}.Plan(ctx, r.brief)
 	r.note(notes...)
 	plan.Task = r.Text

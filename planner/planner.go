@@ -37,9 +37,9 @@ type Planner struct {
 	// EditsOnly narrows the choice to edits of code that is not a test, for a
 	// task that only asks for failing tests to pass.
 	EditsOnly bool
-	// Terse, with EditsOnly, asks only where to edit. A very small model's
-	// account of what to change is slow to write, and misleads the coder.
-	Terse bool
+	// Small is for a model that fills whatever room it gets: its plans have few
+	// steps and, with EditsOnly, say only where to edit.
+	Small bool
 }
 
 // Plan asks for a plan, and again with the reason if it cannot be used. The

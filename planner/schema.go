@@ -15,10 +15,10 @@ import (
 // options are the steps that the model may choose among. The schema lists
 // their paths and symbols, so that it cannot invent one.
 type options struct {
-	Editable                     []editable
-	Others                       []string // files that are named and not shown
-	EditsOnly, Terse, HasTests   bool
-	MayRemove, MayRun, MaySearch bool
+	Editable                          []editable
+	Others                            []string // files that are named and not shown
+	EditsOnly, Small, Terse, HasTests bool
+	MayRemove, MayRun, MaySearch      bool
 	// MustRun adds a field for the last command, which small models leave out of their steps.
 	MustRun bool
 }
@@ -37,6 +37,7 @@ func (p Planner) choices(brief prompt.Brief) options {
 		MayRemove: len(p.Paths) > 0 && (task.Reshapes() || !plain),
 		MayRun:    !plain || task.Says("run* execut* command* install* generat* regenerat* format* show* output chmod"),
 		MustRun:   task.AsksToRun(),
+		Small:     p.Small,
 		HasTests:  slices.ContainsFunc(p.Paths, workspace.IsTest),
 	}
 	if o.MustRun {
@@ -58,7 +59,7 @@ func (p Planner) choices(brief prompt.Brief) options {
 		}
 	}
 	o.EditsOnly = p.EditsOnly && len(o.Editable) > 0
-	o.Terse = p.Terse && o.EditsOnly
+	o.Terse = p.Small && o.EditsOnly
 	for _, path := range brief.Files {
 		if !o.EditsOnly && !slices.ContainsFunc(o.Editable, func(e editable) bool { return e.path == path }) {
 			o.Others = append(o.Others, path)
@@ -92,9 +93,10 @@ func (o options) schema() json.RawMessage {
 	switch {
 	case o.Terse:
 		most = 1
-	case o.EditsOnly:
-		most = 5
-	default:
+	case o.Small:
+		detail, most = property{"detail", text(120)}, 4
+	}
+	if !o.EditsOnly {
 		steps = append(steps, step(Create, property{"path", text(200)}, detail))
 	}
 	if o.MayRun && !o.EditsOnly {
@@ -103,7 +105,7 @@ func (o options) schema() json.RawMessage {
 	paths := slices.Clone(o.Others)
 	for _, e := range o.Editable {
 		symbols := e.symbols
-		if !o.EditsOnly || len(symbols) == 0 {
+		if !o.Terse || len(symbols) == 0 {
 			symbols = append(symbols, "")
 		}
 		where := []property{{"path", oneOf(e.path)}, {"symbol", oneOf(symbols...)}}

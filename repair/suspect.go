@@ -31,6 +31,10 @@ type Line struct {
 // FindSuspects pairs the best-ranked definitions with their covered lines.
 func FindSuspects(hits []retrieval.Hit, covered []validate.Suspect, draft *coder.Draft) []Suspect {
 	const most = 6
+	scores := map[validate.Location]float64{}
+	for _, c := range covered {
+		scores[validate.Location{Path: c.Path, Line: c.Line}] = c.Score
+	}
 	var suspects []Suspect
 	for _, hit := range hits {
 		if workspace.IsTest(hit.Path) || !slices.Contains([]string{"function", "method", "component"}, hit.Kind) || len(suspects) == most {
@@ -46,9 +50,15 @@ func FindSuspects(hits []retrieval.Hit, covered []validate.Suspect, draft *coder
 			Weight: 1 / (1 + 0.5*float64(len(suspects))),
 			length: hit.EndLine - hit.StartLine + 1,
 		}
-		for _, c := range covered {
-			if c.Path == hit.Path && hit.StartLine < c.Line && c.Line <= hit.EndLine && holdsLogic(lines[c.Line-1]) {
-				s.Lines = append(s.Lines, Line{Number: c.Line, Weight: c.Score})
+		inDocstring := false
+		for number := hit.StartLine + 1; number <= hit.EndLine; number++ {
+			line := lines[number-1]
+			weight := scores[validate.Location{Path: hit.Path, Line: number}]
+			if len(covered) == 0 && !inDocstring {
+				weight = 1 // without coverage, any line may be the one
+			}
+			if inDocstring = inDocstring != (strings.Count(line, `"""`)%2 == 1); weight > 0 && holdsLogic(line) {
+				s.Lines = append(s.Lines, Line{Number: number, Weight: weight})
 			}
 		}
 		suspects = append(suspects, s)
