@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -96,6 +97,27 @@ func (x *exchange) Apply(ctx context.Context, change workspace.Change) error {
 		x.Saw(file)
 	}
 	return nil
+}
+
+func (x *exchange) Save(ctx context.Context, path string, content []byte, summary string) error {
+	path, err := x.ws.Clean(path)
+	if err != nil {
+		return err
+	}
+	request := event.Request{Kind: event.Edit, Title: "Replace " + path, Detail: x.ws.Secrets().Mask(summary), Scope: "edits"}
+	base, err := x.ws.ReadRaw(path, workspace.MaxRawSize)
+	if errors.Is(err, fs.ErrNotExist) {
+		request.Title = "Create " + path
+	} else if err != nil {
+		return err
+	}
+	if _, err := x.Ask(ctx, request); err != nil {
+		return err
+	}
+	if err := x.beforeEdit(ctx); err != nil {
+		return err
+	}
+	return x.tx.Apply(workspace.Change{Path: path, Raw: append([]byte{}, content...), Base: base})
 }
 
 func (x *exchange) Track(ctx context.Context, title string, run func() (proc.Result, error)) (result proc.Result, err error) {

@@ -123,11 +123,7 @@ func (d *draft) at(name string) (*entry, error) {
 }
 
 func (d *draft) write(name string, change Change) error {
-	base := change.Base
-	if base == nil {
-		base = &File{Path: change.Path}
-	}
-	content, err := base.encode(change.Text, d.w.Secrets())
+	content, err := change.content(d.w.Secrets())
 	if err != nil {
 		return fmt.Errorf("%s: %w", change.Path, err)
 	}
@@ -140,6 +136,18 @@ func (d *draft) write(name string, change Change) error {
 	next.Mode = e.After.Mode
 	e.After = next
 	return nil
+}
+
+func (c Change) content(masker *secret.Masker) ([]byte, error) {
+	switch {
+	case len(c.Raw) > MaxRawSize:
+		return nil, fmt.Errorf("it would be over the limit of %d MiB", MaxRawSize>>20)
+	case c.Raw != nil:
+		return c.Raw, nil
+	case c.Base == nil:
+		return (&File{Path: c.Path}).encode(c.Text, masker)
+	}
+	return c.Base.encode(c.Text, masker)
 }
 
 func (d *draft) rename(name, written string) error {

@@ -94,6 +94,9 @@ type Env interface {
 	Ask(ctx context.Context, request event.Request) (event.Response, error)
 	// Apply guards a Write, shows it, asks, and makes it part of the turn's run.
 	Apply(ctx context.Context, change workspace.Change) error
+	// Save is Apply for a file that a tool made, such as a picture, and that may
+	// be binary. The user is shown the summary, and told if a file is replaced.
+	Save(ctx context.Context, path string, content []byte, summary string) error
 	// Track does something that was approved. What it changes in the workspace
 	// can be undone, and the report lists it under its title.
 	Track(ctx context.Context, title string, run func() (proc.Result, error)) (proc.Result, error)
