@@ -20,13 +20,13 @@ func newSources(ws *workspace.Workspace) *sources {
 	return &sources{ws: ws, read: map[string][]string{}}
 }
 
-// lines returns a file's lines with their ends, and none if it has gone or
+// lines returns a file's lines with their ends, and nil if it has gone or
 // become unreadable since it was indexed.
 func (s *sources) lines(path string) []string {
 	lines, ok := s.read[path]
 	if !ok {
 		if file, err := s.ws.Read(path); err == nil {
-			lines = slices.Collect(strings.Lines(file.Text))
+			lines = slices.AppendSeq([]string{}, strings.Lines(file.Text))
 		}
 		s.read[path] = lines
 	}

@@ -109,7 +109,7 @@ func (p *packer) worthReading(hits []Hit) []Hit {
 func (p *packer) add(hit Hit, room int, why string) {
 	lines := p.source.lines(hit.Path)
 	first, last := hit.firstLine(), min(hit.EndLine, len(lines))
-	if first > last && len(lines) > 0 || p.shows(hit.Path, first, last) {
+	if lines == nil || first > max(last, 1) || p.shows(hit.Path, first, last) {
 		return
 	}
 	room = min(room, p.left)

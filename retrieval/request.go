@@ -35,6 +35,8 @@ type request struct {
 	brevity float64
 	// onlyName is set when the query is one name, perhaps with its owner's before it.
 	onlyName string
+	// isTrace is set when the query is a program's output, rather than a report that quotes some.
+	isTrace bool
 	// A short query may ask for the kinds of file that otherwise rank low.
 	wantsTests, wantsProse bool
 
@@ -113,6 +115,11 @@ func (r *request) judgeShape(text string) {
 	if parts := strings.FieldsFunc(text, func(r rune) bool { return !isWordRune(r) }); len(parts) > 0 && !strings.ContainsAny(text, " \t\n/") {
 		r.onlyName = parts[len(parts)-1]
 	}
+	places := 0
+	for _, ref := range r.references {
+		places += min(ref.line, 1)
+	}
+	r.isTrace = 4*places > strings.Count(text, "\n") && 25*places >= r.words
 	says := func(words string) bool {
 		return r.brevity == 1 && slices.ContainsFunc(termsOf(words), func(t string) bool { return r.termOf[t] != nil })
 	}

@@ -8,7 +8,7 @@ import "slices"
 const (
 	coverageWeight  = 40.0 // for the best line; so text decides only among lines that score nearly alike
 	namedFactor     = 0.3  // of the coverage score, when the failure or its test names the definition
-	frameWeight     = 4.0  // for the innermost frame; half for the next, and so on
+	frameWeight     = 8.0  // for the innermost frame; half for the next, and so on
 	failingTestCost = 8.0  // the fault is rarely in the test that shows it
 	onlyNameWeight  = 10.0 // the query is this definition's name and nothing else
 	onlyPathWeight  = 5.0  // a short query names this file, or this very line
@@ -22,12 +22,13 @@ func (s *search) ruleScore(d *definition) (score float64) {
 
 func (s *search) applyRules(d *definition, add func(name string, points float64)) {
 	add("coverage", coverageWeight*d.coverage)
-	add("failure's stack", frameWeight*d.frame)
 	if d.frame > 0 || slices.ContainsFunc(d.mentioned, func(m mentioned) bool { return m.codeLike }) {
 		add("named by the failure", namedFactor*coverageWeight*d.coverage)
 	}
 	if len(s.Tests) > 0 && (d.file.test || isInlineTest(d.Symbol)) {
 		add("test", -failingTestCost)
+	} else {
+		add("failure's stack", frameWeight*max(d.frame, one(s.isTrace)*d.marked))
 	}
 	for _, m := range d.mentioned {
 		// A constructor or a prototype shares its name with what is meant.
@@ -38,5 +39,6 @@ func (s *search) applyRules(d *definition, add func(name string, points float64)
 	if d.file.outright {
 		add("path named", s.brevity*onlyPathWeight*(1+d.marked))
 	}
+	add("module named", s.brevity*onlyPathWeight*d.file.moduleNamed)
 	add("generated or vendored", -borrowedCost*one(d.file.borrowed))
 }
