@@ -64,7 +64,7 @@ func (x *exchange) compact(limit int) error {
 func sizeOf(request llm.Request) (size int) {
 	const perMessage, perTool = 6, 20 // what templates put around them
 	for _, t := range request.Tools {
-		size += perTool + tokens.Count(t.Name) + tokens.Count(t.Description) + tokens.Count(string(t.Schema))
+		size += perTool + (len(t.Name)+len(t.Description)+len(t.Schema))/3 // JSON packs closer than code
 	}
 	for _, m := range request.Messages {
 		size += perMessage + tokens.Count(m.Content)

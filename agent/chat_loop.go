@@ -37,14 +37,19 @@ type exchange struct {
 // the turn is cut off.
 func (x *exchange) respond(ctx context.Context, message string) (answer string, err error) {
 	x.add(llm.Message{Role: "user", Content: message})
+	defer func() {
+		if answer == "" { // some templates want the assistant to have the last word
+			x.add(llm.Message{Role: "assistant", Content: "[The turn was stopped here.]"})
+		}
+	}()
 	for misfires := 0; x.result.Stopped == ""; {
 		reply, err := x.request(ctx)
 		if misfire, ok := errors.AsType[misfire](err); ok {
-			x.add(llm.Message{Role: "assistant", Content: tokens.Clip(reply.Text, 100) + "…"})
 			if misfires++; misfires == mostMisfires {
 				x.result.Stopped = "the model gave no usable reply in three tries; ask for less at once, or use a stronger model"
 				break
 			}
+			x.add(llm.Message{Role: "assistant", Content: tokens.Clip(reply.Text, 100) + "…"})
 			x.note("asking again: " + string(misfire))
 			x.add(llm.Message{Role: "user", Content: string(misfire)})
 			continue
@@ -68,7 +73,6 @@ func (x *exchange) respond(ctx context.Context, message string) (answer string, 
 			break
 		}
 	}
-	x.add(llm.Message{Role: "assistant", Content: "[The turn was stopped here.]"})
 	return "", ctx.Err()
 }
 

@@ -51,7 +51,7 @@ func (x *exchange) request(ctx context.Context) (llm.Reply, error) {
 		return reply, err
 	}
 	if cut {
-		if said := voice.prose(reply.Text); said != "" && len(reply.Calls) == 0 && (x.talk.textTools || said == reply.Text) {
+		if said := voice.prose(reply.Text); strings.TrimSpace(said) != "" && len(reply.Calls) == 0 && (x.talk.textTools || said == reply.Text) {
 			voice.finish(said)
 			x.note(err.Error())
 			return llm.Reply{Text: said}, nil

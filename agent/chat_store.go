@@ -18,7 +18,7 @@ import (
 	"darn/internal/llm"
 )
 
-// Latest, as ChatOptions.Resume, is the conversation that was saved last.
+// Latest is the ChatOptions.Resume of the conversation that was saved last.
 const Latest = "latest"
 
 const (
@@ -127,6 +127,7 @@ func (s *Session) AddTyped(line string) error {
 	if !s.settings.ChatHistory || len(line) > longest {
 		return nil
 	}
+	s.ws.RefreshSecrets()
 	lines := slices.Compact(append(s.Typed(), s.ws.Secrets().Mask(line)))
 	return s.store(typedFile, lines[max(0, len(lines)-mostTyped):])
 }

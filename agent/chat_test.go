@@ -171,11 +171,11 @@ func TestLongConversationIsCompacted(t *testing.T) {
 
 func TestApprovalCoversOnlyItsWords(t *testing.T) {
 	stretched := []string{"ls && touch m", "ls $(touch m)", "ls > m", "ls\ntouch m", "ls; touch m", "ls `touch m`", "lsof", "A=1 ls", "ls | tee m"}
-	script := ""
+	var script strings.Builder
 	for _, line := range slices.Concat([]string{"ls", "ls -l"}, stretched) {
-		script += call("run_shell", fmt.Sprintf(`{"command": %q}`, line))
+		script.WriteString(call("run_shell", fmt.Sprintf(`{"command": %q}`, line)))
 	}
-	r := newRig(t, llmtest.Config{}, script+says("Done."))
+	r := newRig(t, llmtest.Config{}, script.String()+says("Done."))
 	var asked []string
 	r.send(r.chat(ChatOptions{Ask: func(_ context.Context, request event.Request) event.Response {
 		asked = append(asked, request.Detail)
@@ -183,6 +183,26 @@ func TestApprovalCoversOnlyItsWords(t *testing.T) {
 	}}), "List.")
 	if _, err := os.Stat(filepath.Join(r.dir, "m")); err == nil || !slices.Equal(asked[1:], stretched) || !strings.Contains(r.lastPrompt(), "-rw-") {
 		t.Errorf("asked about %q; m: %v\n%s", asked, err, r.lastPrompt())
+	}
+}
+
+func TestSecretAddedBetweenTurnsIsMasked(t *testing.T) {
+	r := newRig(t, llmtest.Config{}, says("Hello.")+call("read_file", `{"path": "a.txt"}`)+says("Read."))
+	chat := r.chat(ChatOptions{})
+	r.send(chat, "Hello.")
+	r.put(".env", "TOKEN=canary123\n")
+	r.put("a.txt", "sent with canary123\n")
+	if r.send(chat, "Read."); strings.Contains(r.lastPrompt(), "canary123") || !strings.Contains(r.lastPrompt(), "sent with") {
+		t.Error(r.lastPrompt())
+	}
+}
+
+func TestFirstPageDoesNotReplaceALongFile(t *testing.T) {
+	long := strings.Repeat("a line of the long file\n", 2000)
+	r := newRig(t, llmtest.Config{}, call("read_file", `{"path": "long.txt"}`)+call("write_file", `{"path": "long.txt", "content": "a line\n"}`)+says("I see."))
+	r.put("long.txt", long)
+	if r.send(r.chat(ChatOptions{Yolo: true}), "Edit."); r.text("long.txt") != long || !strings.Contains(r.lastPrompt(), "use edit_file") {
+		t.Error("the file was replaced")
 	}
 }
 
@@ -245,14 +265,14 @@ func TestAnswersStreamWithoutCalls(t *testing.T) {
 	} {
 		r := newRig(t, llmtest.Config{}, c.script)
 		r.send(r.chat(ChatOptions{TextTools: c.textTools}), "Look.")
-		said := ""
+		var said strings.Builder
 		for _, e := range r.events {
 			if piece, ok := e.(event.Said); ok {
-				said += piece.Text
+				said.WriteString(piece.Text)
 			}
 		}
-		if said != c.said {
-			t.Errorf("said %q, want %q", said, c.said)
+		if said.String() != c.said {
+			t.Errorf("said %q, want %q", said.String(), c.said)
 		}
 	}
 }

@@ -34,6 +34,7 @@ type turn struct {
 }
 
 func (c *Chat) newTurn(ctx context.Context, message string, ask func(context.Context, event.Request) event.Response) (*turn, error) {
+	c.session.ws.RefreshSecrets()
 	r, err := c.session.newRun(Task{Text: message})
 	if err != nil {
 		return nil, err

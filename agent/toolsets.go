@@ -9,7 +9,7 @@ import (
 	"darn/internal/tool"
 )
 
-// DefaultTools, in ChatOptions.Tools, stands for "core" and the MCP servers in the user's config.
+// DefaultTools stands for "core" and the MCP servers in the user's config, in ChatOptions.Tools.
 const DefaultTools = "default"
 
 // builtInSets are the tool sets that can be switched on by name. Listing one costs nothing until then.

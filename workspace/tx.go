@@ -51,7 +51,7 @@ func (w *Workspace) Begin(task string) (*Tx, error) {
 	if err != nil {
 		return nil, err
 	}
-	w.masker.Store(nil) // .env may have changed since the last run
+	w.RefreshSecrets()
 	return w.begin(lock, Run{Task: w.Secrets().Mask(task)})
 }
 

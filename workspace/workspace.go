@@ -71,6 +71,9 @@ func (w *Workspace) Secrets() *secret.Masker {
 	return masker
 }
 
+// RefreshSecrets has them collected anew, since .env may have changed.
+func (w *Workspace) RefreshSecrets() { w.masker.Store(nil) }
+
 // StateDir makes .darn/<name>, hidden from git, and returns its absolute path.
 // A clone can bring a .darn of its own, so no part of the path may be a link.
 func (w *Workspace) StateDir(name string) (string, error) {

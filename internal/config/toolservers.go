@@ -32,12 +32,13 @@ func (r *reader) readToolServers(node yaml.Node, path string) error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(servers)) {
 		given := servers[name]
-		program, err := given.Command, error(nil)
+		program := given.Command
 		if program == "" {
 			r.warnings = append(r.warnings, fmt.Sprintf("the MCP server %s in %s is ignored: it has no command, and darn connects to no address", name, path))
 			continue
 		}
 		if program[0] == '~' {
+			var err error
 			if program, err = absolute(program); err != nil {
 				return fmt.Errorf("%w: the command of the MCP server %s: %w", ErrInvalid, name, err)
 			}

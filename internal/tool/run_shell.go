@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -28,7 +29,7 @@ var publishes = sync.OnceValue(func() *regexp.Regexp {
 
 func runShell() Tool {
 	return New("run_shell", runShellDescription, func(ctx context.Context, env Env, a shellArguments) (string, error) {
-		if words, simple := proc.Simple(a.Command); simple && publishes().MatchString(a.Command) {
+		if words, simple := proc.Simple(a.Command); simple && slices.Contains([]string{"git", "gh", "glab"}, words[0]) && publishes().MatchString(a.Command) {
 			return outside(ctx, env, words)
 		}
 		if err := approveCommand(ctx, env, "Run a command", a.Command); err != nil {

@@ -46,7 +46,8 @@ func New[A any](name, description string, run func(ctx context.Context, env Env,
 }
 
 // Confirmed returns the tool, changed to ask before each call and to make what
-// the call changes in the workspace part of the turn's run.
+// the call changes in the workspace part of the turn's run. The tool runs
+// inside Track, so it must call neither that nor Apply.
 func (t Tool) Confirmed() Tool {
 	run := t.Run
 	t.Run = func(ctx context.Context, env Env, arguments json.RawMessage) (string, error) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"darn/coder"
+	"darn/internal/tokens"
 )
 
 //go:embed write_file.txt
@@ -33,6 +34,10 @@ func writeFile() Tool {
 		change := draft.Changes()[0]
 		if change.Base != nil && env.Stale(change.Base) {
 			return "", fmt.Errorf("%s has changed since you last saw it, so it was not written; read it again first", path)
+		}
+		// A model that has seen only the first page writes back only that.
+		if before := change.Before(); tokens.Count(before) > env.Budget() && len(change.Text) < len(before)/2 {
+			return "", fmt.Errorf("that would drop most of %s, which is too long to rewrite whole; use edit_file", path)
 		}
 		if err := env.Apply(ctx, change); err != nil {
 			return "", err

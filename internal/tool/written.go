@@ -63,7 +63,7 @@ var (
 func callStart(text string, partial bool) int {
 	start := strings.TrimSpace(text)
 	body := start[len(wrapping().FindString(start)):]
-	fenceOpening := partial && strings.HasPrefix(start, "`") && !strings.Contains(start, "\n") && len(start) <= len("```tool_call") && strings.HasPrefix("```", start[:min(3, len(start))])
+	fenceOpening := partial && (start == "`" || start == "``" || strings.HasPrefix(start, "```") && !strings.ContainsAny(start, " \n"))
 	if body == "" || fenceOpening || body[0] == '{' || body[0] == '[' && strings.HasPrefix(strings.TrimSpace(body[1:])+"{", "{") {
 		return 0
 	}

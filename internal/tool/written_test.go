@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -44,11 +45,11 @@ func TestWritten(t *testing.T) {
 			c.prose = c.text
 		}
 		prose, calls, err := Written(c.text)
-		got := ""
+		var got []byte
 		for _, call := range calls {
-			got += fmt.Sprintf("%s%s", call.Name, call.Arguments)
+			got = fmt.Appendf(got, "%s%s", call.Name, call.Arguments)
 		}
-		if err != nil || prose != c.prose || got != c.calls {
+		if err != nil || prose != c.prose || string(got) != c.calls {
 			t.Errorf("%q gives %q, %s, %v", c.text, prose, got, err)
 		}
 	}
@@ -88,7 +89,7 @@ func FuzzArguments(f *testing.F) {
 	f.Fuzz(func(t *testing.T, raw string) {
 		var got backgroundArguments
 		err := shape.decode([]byte(raw), &got)
-		if err == nil && !strings.Contains(",start,output,list,stop,", ","+got.Action+",") || err != nil && !strings.Contains(err.Error(), "action: start|output|list|stop") {
+		if err == nil && !slices.Contains([]string{"start", "output", "list", "stop"}, got.Action) || err != nil && !strings.Contains(err.Error(), "action: start|output|list|stop") {
 			t.Fatalf("%s gives %+v, %v", raw, got, err)
 		}
 	})
