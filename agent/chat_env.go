@@ -175,7 +175,7 @@ func (x *exchange) Delegate(ctx context.Context, worker tool.Worker, task string
 		return "", err
 	}
 	talk := &conversation{Worker: worker, tools: tools, textTools: x.chat.options.TextTools, seen: map[string]string{}}
-	inner := &exchange{turn: x.turn, talk: talk, model: m, repeats: map[string]int{}, depth: x.depth + 1}
+	inner := &exchange{turn: x.turn, talk: talk, model: m, depth: x.depth + 1}
 	answer, err := inner.respond(ctx, task)
 	if err == nil && x.result.Stopped != "" {
 		err = errors.New(x.result.Stopped)

@@ -29,17 +29,19 @@ type exchange struct {
 	call    string    // the ID of the call being served
 	asked   time.Time // when the latest request went out
 	repeats map[string]int
-	added   int // messages, in this turn
-	depth   int // of delegation
+	stuckOn string // the tool that the model keeps calling; its next reply must be an answer
+	added   int    // messages, in this turn
+	depth   int    // of delegation
 }
 
 // respond sends a message, and serves the model's calls until it answers or
 // the turn is cut off.
 func (x *exchange) respond(ctx context.Context, message string) (answer string, err error) {
 	x.add(llm.Message{Role: "user", Content: message})
+	x.repeats, x.stuckOn = map[string]int{}, ""
 	defer func() {
 		if answer == "" { // some templates want the assistant to have the last word
-			x.add(llm.Message{Role: "assistant", Content: "[The turn was stopped here.]"})
+			x.add(llm.Message{Role: "assistant", Content: "I was stopped before I had finished that."})
 		}
 	}()
 	for misfires := 0; x.result.Stopped == ""; {
@@ -56,6 +58,10 @@ func (x *exchange) respond(ctx context.Context, message string) (answer string, 
 		}
 		if err != nil {
 			return "", err
+		}
+		if x.stuckOn != "" && len(reply.Calls) > 0 {
+			x.result.Stopped = fmt.Sprintf("the model keeps making the same call to %s; word the request differently, or use a stronger model", x.stuckOn)
+			break
 		}
 		misfires = 0
 		for i := range reply.Calls {
@@ -108,15 +114,25 @@ func (x *exchange) serve(ctx context.Context, call llm.ToolCall) string {
 	if x.edits > edits {
 		clear(x.repeats)
 	}
-	key := call.Name + string(call.Arguments) + result
-	switch x.repeats[key]++; x.repeats[key] {
-	case 1:
-	case mostRepeats:
-		x.result.Stopped = fmt.Sprintf("the model keeps making the same call to %s; word the request differently, or use a stronger model", call.Name)
-	default:
-		result += "\n[You made this same call before. Do not repeat it: answer, or do something else.]"
+	return result + x.watchForLoop(call, result)
+}
+
+// watchForLoop returns a remark for a call that was made before with the same
+// result, while no file changed. A small model gets no second chance, since it
+// rarely takes one.
+func (x *exchange) watchForLoop(call llm.ToolCall, result string) string {
+	var arguments any
+	_ = json.Unmarshal(call.Arguments, &arguments) // to compare them in any order; they are valid
+	key := fmt.Sprint(call.Name, arguments, result)
+	switch x.repeats[key]++; {
+	case x.repeats[key] == 1:
+		return ""
+	case x.repeats[key] < mostRepeats && !x.model.isSmall():
+		return "\n[You made this same call before. Do not repeat it: answer, or do something else.]"
 	}
-	return result
+	x.stuckOn = call.Name
+	x.note("the model repeats its call to " + call.Name + ", so it must answer now")
+	return "\n[You made this same call before. Call no more tools: tell the user what you found, or what went wrong.]"
 }
 
 func (x *exchange) runTool(ctx context.Context, call llm.ToolCall) (string, error) {

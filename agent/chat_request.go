@@ -24,8 +24,10 @@ var (
 	textToolInstructions string
 )
 
-// answerAction is how a schema-constrained reply says something to the user.
-const answerAction = "answer"
+const (
+	answerAction  = "answer"    // how a schema-constrained reply says something to the user
+	answerPrefill = "In short," // begins a reply that must not be one more call
+)
 
 // misfire is a reply that is of no use. It is worded for the model.
 type misfire string
@@ -75,7 +77,14 @@ func (x *exchange) attempt(ctx context.Context, voice *voice, limit int) (llm.Re
 	}
 	request := x.prompt()
 	request.OnDelta, x.asked = voice.hear, time.Now()
-	return x.model.Chat(ctx, request)
+	if x.stuckOn != "" && x.talk.textTools {
+		request.Schema = json.RawMessage(actionSchema(answerTool()))
+	} else if x.stuckOn != "" && x.model.Info().Prefill {
+		request.Prefill, voice.given = answerPrefill, answerPrefill
+	}
+	reply, err := x.model.Chat(ctx, request)
+	reply.Text = request.Prefill + reply.Text
+	return reply, err
 }
 
 func (x *exchange) read(reply llm.Reply) (_ llm.Reply, err error) {
@@ -116,18 +125,17 @@ func (x *exchange) prompt() llm.Request {
 // them, and a schema admits one call or an answer. Some servers sort a schema's
 // properties, and "action" sorts before "arguments" where "name" would not.
 func constrained(system string, tools []Tool, history []llm.Message) llm.Request {
-	answer := Tool{
-		Name: answerAction, Description: "Reply to the user, once you have what you need.",
-		Schema: json.RawMessage(`{"type":"object","properties":{"text":{"type":"string"}},"required":["text"]}`),
-	}
 	system += "\n\n" + textToolInstructions
-	var choices []string
-	for _, t := range append(tools[:len(tools):len(tools)], answer) {
+	var choices, examples []string
+	for _, t := range append(tools[:len(tools):len(tools)], answerTool()) {
 		system += fmt.Sprintf("- %s(%s): %s\n", t.Name, tool.Signature(t.Schema), t.Description)
-		if strings.Contains(string(t.Schema), `"$ref"`) { // nested here, it would point at the wrong root
-			t.Schema = json.RawMessage(`{"type":"object"}`)
+		if t.Example != "" {
+			examples = append(examples, t.Example)
 		}
-		choices = append(choices, fmt.Sprintf(`{"type":"object","properties":{"action":{"enum":[%q]},"arguments":%s},"required":["action","arguments"]}`, t.Name, t.Schema))
+		choices = append(choices, actionSchema(t))
+	}
+	if len(examples) > 0 {
+		system += "\nExamples:\n" + strings.Join(examples, "\n")
 	}
 	request := llm.Request{
 		Messages: []llm.Message{{Role: "system", Content: system}},
@@ -151,6 +159,20 @@ func constrained(system string, tools []Tool, history []llm.Message) llm.Request
 	return request
 }
 
+func answerTool() Tool {
+	return Tool{
+		Name: answerAction, Description: "Reply to the user, once you have what you need.",
+		Schema: json.RawMessage(`{"type":"object","properties":{"text":{"type":"string"}},"required":["text"]}`),
+	}
+}
+
+func actionSchema(t Tool) string {
+	if strings.Contains(string(t.Schema), `"$ref"`) { // nested here, it would point at the wrong root
+		t.Schema = json.RawMessage(`{"type":"object"}`)
+	}
+	return fmt.Sprintf(`{"type":"object","properties":{"action":{"enum":[%q]},"arguments":%s},"required":["action","arguments"]}`, t.Name, t.Schema)
+}
+
 func asActions(m llm.Message) string {
 	if len(m.Calls) == 0 {
 		var text strings.Builder
@@ -169,6 +191,7 @@ func asActions(m llm.Message) string {
 // voice passes on the part of a streaming reply that is meant for the user.
 type voice struct {
 	*exchange
+	given string // the reply's beginning, which the server does not send
 	heard strings.Builder
 	said  string
 }
@@ -178,7 +201,7 @@ func (v *voice) hear(delta llm.Delta) {
 		v.heard.Reset()
 		v.finish("")
 	} else if v.heard.WriteString(delta.Text); delta.Text != "" {
-		v.say(v.prose(v.heard.String()))
+		v.say(v.prose(v.given + v.heard.String()))
 	}
 }
 

@@ -48,7 +48,7 @@ func (c *Chat) newTurn(ctx context.Context, message string, ask func(context.Con
 
 // converse has the model answer and, while its changes fail the checks, mend them.
 func (t *turn) converse(ctx context.Context) error {
-	x := &exchange{turn: t, talk: &t.chat.conversation, model: t.coder, repeats: map[string]int{}}
+	x := &exchange{turn: t, talk: &t.chat.conversation, model: t.coder}
 	message := x.attach(ctx, t.Text)
 	if len(x.talk.news) > 0 {
 		message, x.talk.news = "["+strings.Join(x.talk.news, " ")+"]\n\n"+message, nil

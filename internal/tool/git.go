@@ -40,7 +40,7 @@ func git() Tool {
 		case "diff":
 			return repo.diff(ctx, a.Base)
 		case "log":
-			return repo.read(ctx, "log", "-20", "--no-show-signature", "--date=short", "--format=%h %ad %an: %s", strings.TrimPrefix(a.Base+"..HEAD", ".."), "--")
+			return repo.read(ctx, "log", "-20", "--no-show-signature", "--date=short", "--format=%h %ad %an: %s")
 		case "commit":
 			return repo.commit(ctx, a.Message)
 		case "push":
@@ -85,7 +85,9 @@ func (r repository) names(ctx context.Context, arguments ...string) (plain, secr
 func (r repository) diff(ctx context.Context, base string) (string, error) {
 	command := []string{"diff", "--no-ext-diff", "--no-textconv", "--relative", "--merge-base", cmp.Or(base, "HEAD")}
 	_, secrets, err := r.names(ctx, append(slices.Clip(command), "--name-only", "--no-renames", "-z", "--")...)
-	if err != nil {
+	if err != nil && base != "" {
+		return "", fmt.Errorf("%w\nLeave base out to see the uncommitted changes", err)
+	} else if err != nil {
 		return "", err
 	}
 	command = append(command, "--", ".")

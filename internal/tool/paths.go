@@ -17,6 +17,9 @@ import (
 // open reads the file that the model means, if only one can be meant.
 func open(ctx context.Context, env Env, named string) (*workspace.File, error) {
 	file, err := env.Workspace().Read(named)
+	if errors.Is(err, workspace.ErrNotText) {
+		return nil, fmt.Errorf("%w. path must be the full name of one text file", err)
+	}
 	if !errors.Is(err, fs.ErrNotExist) && !isInvented(named) {
 		return file, err
 	}

@@ -101,7 +101,9 @@ func lookUp(ctx context.Context, env Env, named string, find func(*index.Index, 
 		var filter index.Filter
 		path, err := folder(env, named)
 		if err == nil && path != "." {
-			filter.Path, err = x.ResolvePath(path)
+			if filter.Path, err = x.ResolvePath(path); err != nil {
+				filter.Path, err = x.ResolvePath("**/" + path)
+			}
 		}
 		if err != nil {
 			remark = fmt.Sprintf("The project has no %s. In the whole project:\n", named)

@@ -20,11 +20,14 @@ type symbolsArguments struct {
 func symbols() Tool {
 	return New("symbols", symbolsDescription, func(ctx context.Context, env Env, a symbolsArguments) (string, error) {
 		return lookUp(ctx, env, a.Path, func(x *index.Index, filter index.Filter) (lines []string, err error) {
-			filter.Name = a.Name
-			found, err := x.Symbols(filter)
-			if err == nil && len(found) == 0 { // the name may be a kind, such as "class"
-				filter.Name, filter.Kind = "", a.Name
-				found, err = x.Symbols(filter)
+			// What a model gives as the name may be a kind, such as "class", or beside the point.
+			tries := []index.Filter{{Name: a.Name, Path: filter.Path}, {Kind: a.Name, Path: filter.Path}}
+			if filter.Path != "" {
+				tries = append(tries, filter)
+			}
+			var found []index.Symbol
+			for i := 0; i < len(tries) && len(found) == 0 && err == nil; i++ {
+				found, err = x.Symbols(tries[i])
 			}
 			for _, s := range found {
 				lines = append(lines, fmt.Sprintf("%s:%d-%d: %s %.200s", s.Path, s.StartLine, s.EndLine, s.Kind, cmp.Or(s.Signature, s.Name)))

@@ -21,6 +21,8 @@ var ErrDeclined = errors.New("the user did not approve this, so it was not done"
 // Tool is something that the model may call.
 type Tool struct {
 	Name, Description string
+	// Example is a request and its call, for a model that has no native calls to go by.
+	Example string
 	// Schema is the JSON Schema of the arguments.
 	Schema json.RawMessage
 	// Run's result, or else its error, goes to the model, masked and clipped. An
@@ -30,11 +32,13 @@ type Tool struct {
 
 // New makes a tool whose arguments are the fields of the struct A. A field is
 // required unless its json tag has omitempty. A tag jsonschema:"..." describes
-// it, and enum:"a,b" lists its values. Every word costs the model time.
+// it, and enum:"a,b" lists its values. A last line "Example: ..." of the
+// description is the Example. Every word costs the model time.
 func New[A any](name, description string, run func(ctx context.Context, env Env, arguments A) (string, error)) Tool {
 	shape := shapeOf[A]()
+	description, example, _ := strings.Cut(strings.TrimSpace(description), "\nExample: ")
 	return Tool{
-		Name: name, Description: strings.TrimSpace(description), Schema: shape.schema(),
+		Name: name, Description: description, Example: example, Schema: shape.schema(),
 		Run: func(ctx context.Context, env Env, raw json.RawMessage) (string, error) {
 			var arguments A
 			if err := shape.decode(raw, &arguments); err != nil {
