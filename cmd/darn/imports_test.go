@@ -11,7 +11,7 @@ import (
 // it, and its own sub-packages.
 var layers = strings.Fields(`internal/tokens internal/intent workspace internal/config internal/proc internal/llm
 	index/syntax index/terms index retrieval validate internal/setup internal/prompt planner coder repair
-	agent/event report internal/tool agent internal/ui internal/server cmd/darn bench`)
+	agent/event report internal/tool agent internal/ui internal/server cmd/darn bench examples`)
 
 func TestImportsRunOneWay(t *testing.T) {
 	out, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "darn/...").Output()
