@@ -35,6 +35,11 @@ func (r *run) conclude(ctx context.Context, verdict repair.Verdict) error {
 			return err
 		}
 	}
+	for _, change := range slices.Concat(r.landed, verdict.Draft.Changes()) {
+		if how := validate.Weakens(change); how != "" {
+			r.caveat(fmt.Sprintf("The change alters the checks themselves, in %s: %s.", change.Path, how))
+		}
+	}
 	diff, err := r.tx.Diff()
 	if err != nil {
 		return err

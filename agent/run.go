@@ -227,7 +227,11 @@ func (r *run) finish(log *report.Log, err error) (event.Outcome, error) {
 		}
 	}
 	out.Run, out.DryRun, out.Kept, out.Usage = r.tx.ID(), r.DryRun, r.tx.Kept(), log.Usage()
-	path, stored := r.tx.Finish(string(out.Status), []byte(r.ws.Secrets().Mask(log.Markdown(*out))))
+	status := string(out.Status)
+	if r.DryRun {
+		status = "dry run"
+	}
+	path, stored := r.tx.Finish(status, []byte(r.ws.Secrets().Mask(log.Markdown(*out))))
 	out.Report = path
 	r.emit(*out)
 	return *out, errors.Join(err, stored)

@@ -20,10 +20,11 @@ type Placement struct {
 
 // placer places edits in one file.
 type placer struct {
-	path   string
-	target Target
-	task   intent.Task
-	notes  *[]string
+	path    string
+	target  Target
+	task    intent.Task
+	notes   *[]string
+	drafted bool // an earlier reply has changed the file
 }
 
 func (p *placer) note(format string, args ...any) {
@@ -47,6 +48,7 @@ func (d *Draft) Place(brief prompt.Brief, answer Answer) (Placement, error) {
 			return placed, err
 		}
 		p.path, p.target = file, answer.Target
+		p.drafted = before.base != nil && before.text != before.base.Text
 		if file != answer.Path {
 			p.target = Target{Path: file}
 		}

@@ -26,6 +26,9 @@ func (p *placer) replace(file []string, e edit) ([]string, error) {
 	}
 	switch len(spans) {
 	case 0:
+		if p.drafted && len(replacement) > 0 && len(findLoosely(file, replacement)) == 1 {
+			return file, nil // the block was sent before, and is in place
+		}
 		return p.replaceWithinLines(file, search, replacement)
 	case 1:
 	default:

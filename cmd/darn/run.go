@@ -8,6 +8,7 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -75,9 +76,20 @@ func (a *app) runTask(ctx context.Context, session *agent.Session, task agent.Ta
 	case a.json:
 		err = errors.Join(err, a.ui.JSON(outcome))
 	default:
-		a.ui.Outcome(outcome)
+		shown := outcome
+		shown.Report = fromHere(filepath.Join(a.loaded.Workspace, outcome.Report))
+		a.ui.Outcome(shown)
 	}
 	return outcome, err
+}
+
+// fromHere shortens a path that lies below the current folder.
+func fromHere(path string) string {
+	here, _ := os.Getwd() // without one, the path stays as it is
+	if below, err := filepath.Rel(here, path); err == nil && filepath.IsLocal(below) {
+		return below
+	}
+	return path
 }
 
 // withSession lends a session whose events show as progress.
