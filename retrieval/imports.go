@@ -57,11 +57,12 @@ func (p *packer) imports(path string) (found []statement) {
 	}
 	open := 0 // brackets
 	for i, line := range lines {
-		if open > 0 {
+		switch {
+		case open > 0:
 			found[len(found)-1].last = i + 1
-		} else if syntax.Language(path) != "markdown" && isImport(strings.TrimSpace(line)) {
+		case syntax.Language(path) != "markdown" && isImport(strings.TrimSpace(line)):
 			found = append(found, statement{i + 1, i + 1})
-		} else {
+		default:
 			continue
 		}
 		open += strings.Count(line, "(") + strings.Count(line, "{") - strings.Count(line, ")") - strings.Count(line, "}")

@@ -102,9 +102,12 @@ func (h Hit) lineScores(lines []string, first, last int) []float64 {
 func bestGap(hit Hit, docs []index.Doc, lines []string) syntax.Symbol {
 	best, most := hit.Symbol, -1.0
 	consider := func(first, last int) {
-		for last = min(last, len(lines)); last >= first && strings.TrimSpace(lines[last-1]) == ""; last-- {
+		last = min(last, len(lines))
+		for first <= last && strings.TrimSpace(lines[last-1]) == "" {
+			last--
 		}
-		for ; first <= last && strings.TrimSpace(lines[first-1]) == ""; first++ {
+		for first <= last && strings.TrimSpace(lines[first-1]) == "" {
+			first++
 		}
 		if scores := hit.lineScores(lines, first, last); len(scores) > 0 && slices.Max(scores) > most {
 			best, most = syntax.Symbol{StartLine: first, EndLine: last, DocLine: first}, slices.Max(scores)

@@ -40,29 +40,39 @@ type packer struct {
 	source   *sources
 	budget   int
 	left     int
+	wanted   map[string]bool // the files that a short task names: it is about all of them
 	snippets []Snippet
 }
 
 // Pack chooses what to show of hits, which come best first, in at most budget
 // tokens, a heading for each snippet included. The likeliest definitions come
 // first and whole, then the failing test, then outlines of what they need.
-// It stops short of the budget rather than add hits that are far behind.
+// It stops short of the budget rather than add hits that are far behind the
+// best of their own search. A hit that the caller made is never behind.
 func Pack(ctx context.Context, x *index.Index, ws *workspace.Workspace, hits []Hit, budget int) ([]Snippet, error) {
 	if len(hits) == 0 {
 		return nil, ctx.Err()
 	}
-	p := &packer{x: x, source: newSources(ws), budget: budget, left: budget}
+	p := &packer{x: x, source: newSources(ws), budget: budget, left: budget, wanted: map[string]bool{}}
 	var named, failing []Hit
-	if s := hits[0].from; s != nil {
-		named, failing = s.named, s.failing
+	best := map[*search]float64{}
+	for _, hit := range hits {
+		if _, seen := best[hit.from]; !seen && hit.from != nil {
+			best[hit.from] = hit.Score
+			named, failing = append(named, hit.from.named...), append(failing, hit.from.failing...)
+		}
 	}
-	named = slices.DeleteFunc(slices.Clone(named), func(h Hit) bool { return h.Path == hits[0].Path })
+	for _, hit := range named {
+		p.wanted[hit.Path] = hit.from.brevity > 0.5
+	}
+	named = slices.DeleteFunc(named, func(h Hit) bool { return h.Path == hits[0].Path })
 
 	// What must be there goes in first, and leaves room for the rest of its kind.
 	owed := min(len(named)+min(len(failing), 1), 4)
 	p.add(hits[0], budget-owed*budget/8, why(hits[0]))
 	for i, hit := range named {
-		p.add(hit, min(budget/3, p.left/(len(named)-i+min(len(failing), 1))), "named in the task")
+		share := p.left / (len(named) - i + min(len(failing), 1))
+		p.add(hit, max(min(budget/3, share), leastWindow), "named in the task")
 	}
 	for _, test := range failing[:min(len(failing), 1)] {
 		p.add(test, budget/4, "the failing test")
@@ -70,7 +80,7 @@ func Pack(ctx context.Context, x *index.Index, ws *workspace.Workspace, hits []H
 	if !hits[0].hasCoverage() { // coverage points at lines that exist
 		p.addImports(hits[0].Path, budget/8)
 	}
-	for _, hit := range p.worthReading(hits) {
+	for _, hit := range p.worthReading(hits[1:], best) {
 		p.add(hit, min(budget/3, p.left-budget/12), why(hit))
 	}
 	slices.SortStableFunc(p.snippets, func(a, b Snippet) int { return cmp.Compare(rankOf(a, hits), rankOf(b, hits)) })
@@ -81,20 +91,18 @@ func Pack(ctx context.Context, x *index.Index, ws *workspace.Workspace, hits []H
 }
 
 // worthReading orders the hits near the best by likelihood for their cost.
-func (p *packer) worthReading(hits []Hit) []Hit {
+func (p *packer) worthReading(hits []Hit, best map[*search]float64) []Hit {
 	type offer struct {
 		Hit
 		worth float64
 	}
-	least := hits[0].Score - farBehind
-	if hits[0].hasCoverage() {
-		least -= coverageWeight / 2 // the line that only failing tests run is often not the faulty one
-	}
 	var offers []offer
-	for _, hit := range hits[1:] {
-		if hit.Score >= least {
+	for _, hit := range hits {
+		behind := one(hit.from != nil) * (best[hit.from] - hit.Score)
+		// The line that only failing tests run is often not the faulty one.
+		if behind <= farBehind+one(hit.hasCoverage())*coverageWeight/2 {
 			size := min(cost(hit.Path, p.source.text(hit.Path, hit.firstLine(), hit.EndLine)), p.budget/3)
-			offers = append(offers, offer{hit, hit.Score - 0.5*math.Log(float64(size+leastWindow))})
+			offers = append(offers, offer{hit, -behind - 0.5*math.Log(float64(size+leastWindow))})
 		}
 	}
 	slices.SortStableFunc(offers, func(a, b offer) int { return cmp.Compare(b.worth, a.worth) })
@@ -115,7 +123,11 @@ func (p *packer) add(hit Hit, room int, why string) {
 	room = min(room, p.left)
 	whole := p.snippet(hit, 1, len(lines), why)
 	own := p.snippet(hit, first, last, why)
-	if p.price(whole) <= min(room, p.price(own)+smallFile) && p.put(whole) {
+	extra := smallFile
+	if p.wanted[hit.Path] {
+		extra = max(extra, p.budget/3)
+	}
+	if p.price(whole) <= min(room, p.price(own)+extra) && p.put(whole) {
 		return
 	}
 	if members := p.members(hit); len(members) > 0 && p.price(own) > 2*smallFile {

@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
+
+	"darn/index/syntax"
 )
 
 // pack checks what holds for every packing: the budget, true line numbers and no repeats.
@@ -88,11 +90,31 @@ func TestPackShowsTheFailingTest(t *testing.T) {
 	}
 }
 
+func TestPackTakesHitsFromSeveralSearches(t *testing.T) {
+	s := openShop(t)
+	own := Hit{Path: "src/stock.rs", Symbol: syntax.Symbol{StartLine: 1, EndLine: 3}}
+	hits := slices.Concat(s.search(t, Query{Text: "Limiter.Allow"}), []Hit{own}, s.search(t, failingCart))
+	text := joined(s.pack(t, hits, 3000))
+	for _, want := range []string{"Allow() bool", "fn reserve", "def clamp", "Coupon(10)"} {
+		if !strings.Contains(text, want) {
+			t.Errorf("want %q in:\n%s", want, text)
+		}
+	}
+}
+
 func TestPackIncludesNamedFiles(t *testing.T) {
 	s := openShop(t)
 	hits := s.search(t, Query{Text: "Describe VerifyJWT of auth/token.go and its signature check in README.md", Limit: 1})
 	if text := joined(s.pack(t, hits, 1000)); !strings.Contains(text, "# Shop") || !strings.Contains(text, "func VerifyJWT") {
 		t.Errorf("got:\n%s", text)
+	}
+}
+
+func TestPackShowsAllOfTheFileThatAShortTaskNames(t *testing.T) {
+	s := openShop(t)
+	hits := s.search(t, Query{Text: "add a clear method to cart.py"})
+	if first := s.pack(t, hits, 3000)[0]; first.Path != "shop/cart.py" || !first.WholeFile {
+		t.Errorf("first is %+v", first)
 	}
 }
 

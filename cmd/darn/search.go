@@ -180,7 +180,7 @@ func (a *app) printResult(out io.Writer, r searchResult) {
 		name := dottedName(syntax.Symbol{Name: r.Symbol, Parent: r.Parent})
 		heading += fmt.Sprintf("  %s %s", r.Kind, style.Bold(ui.Printable(name)))
 	}
-	if r.Line == r.StartLine && r.Line == r.EndLine {
+	if r.StartLine == r.EndLine && r.Line >= r.StartLine {
 		fmt.Fprintf(out, "%s  %s\n", heading, ui.Printable(r.Snippet))
 	} else {
 		fmt.Fprintf(out, "%s\n%s  %s\n", heading, style.Dim(fmt.Sprintf("%6d", r.Line)), ui.Printable(r.Snippet))

@@ -74,7 +74,8 @@ func (s *scratch) word(word []byte, yield func([]byte)) {
 	start, parts := 0, 0 // the current part is whole[start:]
 	previous := byte(other)
 	for i := 0; i < len(word); {
-		r, class, size := rune(word[i]), byte(0), 1
+		var class byte
+		r, size := rune(word[i]), 1
 		if r < utf8.RuneSelf {
 			class = classes[r]
 		} else {
