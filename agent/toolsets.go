@@ -7,15 +7,17 @@ import (
 	"strings"
 
 	"darn/internal/tool"
+	"darn/internal/tool/data"
 )
 
 // DefaultTools stands for "core" and the MCP servers in the user's config, in ChatOptions.Tools.
 const DefaultTools = "default"
 
 // builtInSets are the tool sets that can be switched on by name. Listing one costs nothing until then.
-func builtInSets() []tool.Set {
+func (s *Session) builtInSets() []tool.Set {
 	return []tool.Set{
 		tool.Core(),
+		data.Set(s.settings.CommandTimeout),
 	}
 }
 
@@ -37,7 +39,7 @@ func (s *Session) toolsNamed(ctx context.Context, names []string, extra []Tool) 
 	if names == nil {
 		names = []string{DefaultTools}
 	}
-	sets, defaults := builtInSets(), []string{tool.Core().Name}
+	sets, defaults := s.builtInSets(), []string{tool.Core().Name}
 	for _, server := range s.settings.ToolServers {
 		if slices.ContainsFunc(sets, func(set tool.Set) bool { return set.Name == server.Name }) {
 			server.Name = "mcp-" + server.Name

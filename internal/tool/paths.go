@@ -16,7 +16,16 @@ import (
 
 // open reads the file that the model means, if only one can be meant.
 func open(ctx context.Context, env Env, named string) (*workspace.File, error) {
-	file, err := env.Workspace().Read(named)
+	return openWith(ctx, env, named, env.Workspace().Read)
+}
+
+// OpenRaw reads the bytes of the file that the model means, if it has no more than limit.
+func OpenRaw(ctx context.Context, env Env, named string, limit int64) (*workspace.File, error) {
+	return openWith(ctx, env, named, func(path string) (*workspace.File, error) { return env.Workspace().ReadRaw(path, limit) })
+}
+
+func openWith(ctx context.Context, env Env, named string, read func(path string) (*workspace.File, error)) (*workspace.File, error) {
+	file, err := read(named)
 	if errors.Is(err, workspace.ErrNotText) {
 		return nil, fmt.Errorf("%w. path must be the full name of one text file", err)
 	}
@@ -32,7 +41,7 @@ func open(ctx context.Context, env Env, named string) (*workspace.File, error) {
 	case 0:
 		return nil, missingError(named)
 	case 1:
-		return env.Workspace().Read(near[0])
+		return read(near[0])
 	default:
 		return nil, fmt.Errorf("there is no %s; it could mean any of %s. Name the file in full", named, strings.Join(near[:min(shown, len(near))], ", "))
 	}
