@@ -15,7 +15,7 @@ func (p *placer) placeBlock(file, block []string) ([]string, error) {
 	}
 	fresh := p.outlineReply(block)
 	// The one definition that was asked for is not the whole file, even if it is the only one.
-	asAsked := p.target.Symbol != "" && len(fresh) == 1 && len(looseLines(withoutImports(block), fresh, span{0, len(block)})) == 0 && len(importLines(block))+len(packageLines(block)) == 0
+	asAsked := p.target.Symbol != "" && len(fresh) == 1 && len(looseLines(withoutImports(block), fresh, span{0, len(block)})) == 0 && !hasPreamble(block)
 	switch {
 	case len(old) > 0 && len(fresh) > 0 && !asAsked && p.isWholeFile(file, old, block, fresh):
 		return p.replaceFile(file, block), nil
@@ -35,10 +35,8 @@ func (p *placer) isWholeFile(file []string, old []*definition, block []string, f
 	if indentOf(block[0]) != indentOf(file[firstText(file)]) || !p.keepsAll(old, fresh, file, block) {
 		return false
 	}
-	for _, part := range []func([]string) []string{packageLines, importLines} {
-		if len(part(file)) > 0 && len(part(block)) == 0 && (len(packageLines(block)) == 0) && !(p.task.Removes() && p.task.Says("import*")) {
-			return false
-		}
+	if hasPreamble(file) && !hasPreamble(block) && (!p.task.Removes() || !p.task.Says("import*")) {
+		return false
 	}
 	file, block = withoutImports(file), withoutImports(block)
 	return p.keepsLoose(looseLines(file, old, span{0, len(file)}), looseLines(block, fresh, span{0, len(block)}))

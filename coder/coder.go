@@ -48,6 +48,8 @@ type Request struct {
 	Hide bool
 	// Rest, with Hide, asks for the definition from that line to its end.
 	Rest bool
+	// Lead, with Hide, gives the model the line's first word.
+	Lead bool
 
 	Temperature *float64
 	Seed        int
@@ -58,7 +60,8 @@ type Request struct {
 type Question struct {
 	Request
 	chat llm.Request
-	open bool // stop strings end the reply before its closing fence
+	lead string // the given beginning of a hidden line
+	open bool   // stop strings end the reply before its closing fence
 }
 
 // Answer is the model's reply to a question.

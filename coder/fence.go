@@ -50,7 +50,7 @@ func (f fence) end(lines []string, start int, prose bool) int {
 			continue
 		}
 		switch {
-		case inner.info != "" && closers%2 == 1 && (inner.path != "" || pathInProse(lines[i-1]) == strings.Trim(lines[i-1], " *`#:") && lines[i-1] != ""):
+		case inner.info != "" && closers%2 == 1 && (inner.path != "" || looksLikePath(strings.Trim(lines[i-1], " *`#:"))):
 			return end // the next file's block
 		case inner.info != "":
 			depth++

@@ -25,6 +25,11 @@ func (q Question) hiding(model Model, brief prompt.Brief, v view, definition []s
 		// Tokenizers join a word to the space before it, so the last one is left to the model.
 		part, q.chat.Stop, q.chat.MaxTokens = "continue", []string{"\n"}, lineTokens
 		q.chat.Prefill = "```" + v.Language + "\n" + joinLines(above(definition, at)) + indent[:max(0, len(indent)-1)]
+		if q.Lead && !q.Rest {
+			if q.lead = leadOf(definition[at]); q.lead != "" {
+				q.chat.Prefill += indent[max(0, len(indent)-1):] + q.lead
+			}
+		}
 		if q.Rest {
 			q.Hide, q.chat.Prefill = false, "```"+v.Language // what comes back is a whole definition
 			q.continueFrom(definition, at)
@@ -49,6 +54,20 @@ func (q *Question) continueFrom(definition []string, at int) {
 	q.chat.Prefill = strings.Join(append([]string{q.chat.Prefill}, definition[:at]...), "\n")
 	q.chat.Stop, q.open = slices.Compact(absentFrom(strings.Join(definition[max(0, at-1):], "\n"), next)), true
 	q.chat.MaxTokens = 100 + 3*(tokens.Count(text)-tokens.Count(joinLines(definition[:at])))/2
+}
+
+// leadOf is the keyword that opens a line, or the name that it assigns to. It
+// keeps the model's line in step with the code below, which it cannot see.
+func leadOf(line string) string {
+	fields := strings.Fields(line)
+	lead := 0
+	for lead < len(fields)-1 && slices.Contains([]string{"}", "else", "if", "elif", "while", "for", "return", "case", "yield", "const", "let", "var"}, fields[lead]) {
+		lead++
+	}
+	if len(fields) > lead+2 && slices.Contains([]string{"=", ":=", "+=", "-="}, fields[lead+1]) && !strings.Contains(fields[lead], "[") {
+		lead++
+	}
+	return strings.Join(fields[:lead], " ")
 }
 
 // headOf counts the lines of a definition's signature and docstring.
@@ -92,8 +111,8 @@ func (p *placer) placeHidden(file []string, answer Answer) ([]string, error) {
 		if lines = nil; len(edits) > 0 {
 			lines = trimBlank(edits[0].block)
 		}
-	} else {
-		lines = lines[:min(1, len(lines))]
+	} else if lines = lines[:min(1, len(lines))]; len(lines) == 1 && !strings.HasPrefix(strings.TrimSpace(lines[0])+" ", answer.lead+" ") {
+		lines[0] = answer.lead + lines[0]
 	}
 	at := answer.Line - 1
 	if len(essence(lines)) == 0 || isComment(lines[0]) || strings.Contains(joinLines(lines), "<HIDDEN>") {

@@ -42,7 +42,8 @@ func importsIn(lines []string) [][]string {
 	return statements
 }
 
-func importLines(lines []string) []string { return slices.Concat(importsIn(lines)...) }
+// hasPreamble reports whether the lines have imports or a package clause.
+func hasPreamble(lines []string) bool { return len(importSpans(lines))+len(packageLines(lines)) > 0 }
 
 func packageLines(lines []string) []string {
 	return slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return !packageClause().MatchString(line) })

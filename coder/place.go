@@ -68,7 +68,7 @@ func (d *Draft) Place(brief prompt.Brief, answer Answer) (Placement, error) {
 }
 
 // ErrUnchanged is the refusal of a reply that only repeats the code.
-var ErrUnchanged = refuse("the reply is the same as the code that is there, so it changes nothing")
+var ErrUnchanged = &Refusal{Reason: "the reply is the same as the code that is there, so it changes nothing"}
 
 func (p *placer) change(e entry, edits []edit, answer Answer) (entry, error) {
 	if slices.ContainsFunc(edits, func(e edit) bool { return e.deletes }) {

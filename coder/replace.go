@@ -165,9 +165,7 @@ func (p *placer) insert(file []string, e edit) ([]string, error) {
 		return e.replace, nil
 	case e.line > 0 && e.line <= len(file):
 		return slices.Concat(file[:e.line], e.replace, file[e.line:]), nil
-	case len(p.outline(e.replace)) > 0:
-		return p.placeBlock(file, e.replace)
-	case len(trimBlank(e.replace)) > 0 && trimBlank(e.replace)[0] == trimBlank(append(slices.Clone(file), "."))[0]:
+	case len(p.outline(e.replace)) > 0 || len(e.replace) > 0 && e.replace[0] == file[0]: // definitions, or the file again
 		return p.placeBlock(file, e.replace)
 	}
 	return slices.Concat(file, e.replace), nil

@@ -25,7 +25,7 @@ type Suspect struct {
 type Line struct {
 	Number int
 	Weight float64
-	asked  bool
+	asked  int
 }
 
 // FindSuspects pairs the best-ranked definitions with their covered lines.
@@ -92,11 +92,12 @@ func (s *Suspect) hiddenLines(most int) []Candidate {
 		if line.Weight < s.Lines[0].Weight/3 {
 			break
 		}
-		request := coder.Request{Target: s.Target, Hide: true}
-		if request.Line = line.Number; line.asked {
+		// Every third time the fault is allowed to be in the line's first word.
+		request := coder.Request{Target: s.Target, Hide: true, Lead: line.asked%3 != 2}
+		if request.Line = line.Number; line.asked > 0 {
 			request = sampled(request)
 		}
-		line.asked = true
+		line.asked++
 		candidates = append(candidates, Candidate{Way: HiddenLine, Request: request})
 	}
 	slices.SortFunc(candidates, func(a, b Candidate) int { return a.Request.Line - b.Request.Line })

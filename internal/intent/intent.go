@@ -100,18 +100,28 @@ func (t Task) Removes() bool { return t.Says(removeWords) }
 func (t Task) Reshapes() bool { return t.Removes() || t.Says(reshapeWords) }
 
 // Builds reports whether the task asks for something new to be made or run.
-func (t Task) Builds() bool { return t.Says(buildWords) }
+func (t Task) Builds() bool { return t.order(buildWords) >= 0 }
 
 // AsksToRun reports whether the task orders a command to be run, as in
-// "create it and run it", and does not just mention one.
+// "create it and run it". The checks run anyway.
 func (t Task) AsksToRun() bool {
+	at := t.order("run execute")
+	return at >= 0 && !slices.ContainsFunc(t.words[at:min(len(t.words), at+4)], func(w string) bool { return among(w, "tests checks") })
+}
+
+// order finds the first of these verbs that is used as an order, unlike the
+// "add" of "fix add", or returns -1.
+func (t Task) order(verbs string) int {
 	for i, word := range t.words {
-		opens := i == 0 || among(t.words[i-1], "and then please") || t.Quotes(". "+strings.ToUpper(word[:1])+word[1:])
-		if opens && among(word, "run execute") && !slices.ContainsFunc(t.words[i+1:min(len(t.words), i+4)], func(w string) bool { return among(w, "tests checks") }) {
-			return true
+		if !among(word, verbs) {
+			continue
+		}
+		capital := strings.ToUpper(word[:1]) + word[1:]
+		if i == 0 || among(t.words[i-1], "and then please also you we") || t.Quotes(". "+capital+" ") || t.Quotes("\n"+capital+" ") {
+			return i
 		}
 	}
-	return false
+	return -1
 }
 
 // Mends reports whether the task is about something that does not work.
