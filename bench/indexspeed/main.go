@@ -29,6 +29,7 @@ const (
 type options struct {
 	source, ext, darn                 string
 	builds, searches, updates, copies int
+	cpu                               bool
 }
 
 func main() {
@@ -41,6 +42,7 @@ func main() {
 	flag.IntVar(&o.searches, "searches", 31, "rounds of each short command")
 	flag.IntVar(&o.updates, "updates", 1000, "small updates to age the index with")
 	flag.IntVar(&o.copies, "copies", 10, "copies of the files for the test of scale")
+	flag.BoolVar(&o.cpu, "cpu", false, "report CPU time instead of wall time, for a machine that is busy")
 	flag.Parse()
 	if o.builds < 1 || o.searches < 1 {
 		log.Fatal("-builds and -searches must be at least 1")
@@ -97,6 +99,14 @@ func (b *bench) prepare() (err error) {
 	}
 	b.corpus, err = copyCorpus(b.source, filepath.Join(b.scratch, "corpus"), strings.Split(b.ext, ","))
 	return err
+}
+
+// took is the time to report for a sample, in seconds.
+func (b *bench) took(s sample) float64 {
+	if b.cpu {
+		return s.cpu
+	}
+	return s.wall
 }
 
 // in makes a command that runs in the corpus.

@@ -23,10 +23,9 @@ func (b *bench) build() error {
 		return err
 	}
 	b.full = s[0]
-	b.table.add("Full index", "s", s[0].wall, "stock zoekt", s[1].wall, 0.5)
-	b.table.add("Full index", "s", s[0].wall, "tuned zoekt", s[2].wall, 0.75)
-	b.table.add("Full index", "s", s[0].wall, "ctags, symbols only", s[3].wall, 0)
-	b.table.add("Full index, CPU time", "s", s[0].cpu, "stock zoekt", s[1].cpu, 0)
+	b.table.add("Full index", "s", b.took(s[0]), "stock zoekt", b.took(s[1]), 0.5)
+	b.table.add("Full index", "s", b.took(s[0]), "tuned zoekt", b.took(s[2]), 0.75)
+	b.table.add("Full index", "s", b.took(s[0]), "ctags, symbols only", b.took(s[3]), 0)
 	b.table.add("Peak memory", "MB", s[0].memory, "stock zoekt", s[1].memory, 0.75)
 	b.table.add("Size on disk", "MB", sizeOf(state), "stock zoekt", sizeOf(filepath.Join(b.scratch, "stock")), 0.25)
 	return nil
@@ -57,15 +56,15 @@ func (b *bench) shortCommands(when string) error {
 	if err != nil {
 		return err
 	}
-	b.table.add("Search, three words"+when, "ms", s[1].wall*1000, "rg", s[0].wall*1000, 1)
-	b.table.add("Search, 150 words"+when, "ms", s[2].wall*1000, "rg", s[0].wall*1000, 2)
+	b.table.add("Search, three words"+when, "ms", b.took(s[1])*1000, "rg", b.took(s[0])*1000, 1)
+	b.table.add("Search, 150 words"+when, "ms", b.took(s[2])*1000, "rg", b.took(s[0])*1000, 2)
 	if when == "" {
-		b.table.add("Search, `--regex`", "ms", s[3].wall*1000, "rg", s[0].wall*1000, 0)
+		b.table.add("Search, `--regex`", "ms", b.took(s[3])*1000, "rg", b.took(s[0])*1000, 0)
 	}
 	if s, err = interleave(b.searches, rg, b.update()); err != nil {
 		return err
 	}
-	b.table.add("Index after one edit"+when, "ms", s[1].wall*1000, "rg", s[0].wall*1000, 1.5)
+	b.table.add("Index after one edit"+when, "ms", b.took(s[1])*1000, "rg", b.took(s[0])*1000, 1.5)
 	return nil
 }
 
@@ -88,7 +87,7 @@ func (b *bench) start() error {
 	if err != nil {
 		return err
 	}
-	b.table.add("`darn --version`", "ms", s[0].wall*1000, "empty Go program", s[1].wall*1000, 10)
+	b.table.add("`darn --version`", "ms", b.took(s[0])*1000, "empty Go program", b.took(s[1])*1000, 10)
 	return nil
 }
 
@@ -104,7 +103,7 @@ func (b *bench) age() error {
 		if err != nil {
 			return err
 		}
-		total, slowest = total+s.wall, max(slowest, s.wall)
+		total, slowest = total+b.took(s), max(slowest, b.took(s))
 	}
 	when := fmt.Sprintf(", after %d updates", b.updates)
 	b.table.add(fmt.Sprintf("Mean of %d updates", b.updates), "ms", total/float64(b.updates)*1000, "", 0, 0)
@@ -130,12 +129,12 @@ func (b *bench) scale() error {
 		return err
 	}
 	name := fmt.Sprintf(", %d copies", b.copies)
-	b.table.add("Full index"+name, "s", full.wall, "one copy", b.full.wall, 1.1*float64(b.copies))
+	b.table.add("Full index"+name, "s", b.took(full), "one copy", b.took(b.full), 1.1*float64(b.copies))
 	b.table.add("Peak memory"+name, "MB", full.memory, "one copy", b.full.memory, 2)
 	s, err := interleave(b.searches/4+1, command{dir: dir, args: []string{"rg", "-n", oneWord, "."}}, b.darnIn(dir, "search", threeWords))
 	if err != nil {
 		return err
 	}
-	b.table.add("Search, three words"+name, "ms", s[1].wall*1000, "rg", s[0].wall*1000, 0)
+	b.table.add("Search, three words"+name, "ms", b.took(s[1])*1000, "rg", b.took(s[0])*1000, 0)
 	return nil
 }
