@@ -2,7 +2,9 @@ package index
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"runtime/debug"
 	"slices"
 	"sync"
 )
@@ -17,9 +19,10 @@ func (r *refresh) build(ctx context.Context, dir string) error {
 	if b.parser == nil {
 		b.parser = newParser()
 	}
-	return inParallel(ctx, len(r.stale), workerCount(int(r.staleBytes()/bytesPerWorker)), func(next func() (int, bool)) error {
+	err := inParallel(ctx, len(r.stale), workerCount(int(r.staleBytes()/bytesPerWorker)), func(next func() (int, bool)) error {
 		return b.work(ctx, next)
 	})
+	return errors.Join(err, b.openWritten())
 }
 
 type builder struct {
@@ -27,8 +30,9 @@ type builder struct {
 	dir    string
 	parser *parser
 
-	mu   sync.Mutex
-	done int
+	mu      sync.Mutex
+	done    int
+	written []shardInfo
 }
 
 func (b *builder) work(ctx context.Context, next func() (int, bool)) error {
@@ -64,27 +68,41 @@ func (b *builder) work(ctx context.Context, next func() (int, bool)) error {
 }
 
 // flush writes a shard, and only then lets the entries of its files count.
-func (b *builder) flush(writer *shardWriter, pending map[int]entry) error {
-	var s *shard
+func (b *builder) flush(writer *shardWriter, pending map[int]entry) (err error) {
+	var info shardInfo
 	if writer.weight > 0 {
-		info, err := writer.write(b.dir)
-		if err == nil {
-			s, err = openShard(b.dir, info)
-		}
-		if err != nil {
+		if info, err = writer.write(b.dir); err != nil {
 			return fmt.Errorf("write to %s: %w; check that its disk has space", b.dir, err)
 		}
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	if info.id != 0 {
+		b.written = append(b.written, info)
+	}
 	for i, e := range pending {
 		if e.skipped == notSkipped {
-			e.shard, b.shards[s.id] = s.id, s
+			e.shard = info.id
 		}
 		b.entries[i] = e
 	}
 	clear(pending)
 	return nil
+}
+
+// openWritten comes after the workers' memory is given back, since each open
+// shard adds to the resident size.
+func (b *builder) openWritten() (err error) {
+	if len(b.written) > spareShards {
+		debug.FreeOSMemory()
+	}
+	for _, info := range b.written {
+		s, openErr := openShard(b.dir, info)
+		if err = errors.Join(err, openErr); openErr == nil {
+			b.shards[info.id] = s
+		}
+	}
+	return err
 }
 
 func (b *builder) tick() {

@@ -89,7 +89,7 @@ func (r *refresh) compare(ctx context.Context) error {
 	var touched []int
 	for i, file := range r.walked {
 		switch e := &r.entries[i]; {
-		case e.Path == "" || e.skipped == notSkipped && r.shards[e.shard] == nil:
+		case r.undone(*e):
 			r.stale = append(r.stale, i)
 		case e.stamp != r.stamp(file):
 			touched = append(touched, i)
@@ -201,13 +201,18 @@ func (r *refresh) buildInPrivate(ctx context.Context) (err error) {
 // manifest describes the entries that are done.
 func (r *refresh) manifest() manifest {
 	m := manifest{masking: r.masking, entries: r.entries}
-	if undone := func(e entry) bool { return e.Path == "" }; slices.ContainsFunc(m.entries, undone) {
-		m.entries = slices.DeleteFunc(slices.Clone(m.entries), undone)
+	if slices.ContainsFunc(m.entries, r.undone) {
+		m.entries = slices.DeleteFunc(slices.Clone(m.entries), r.undone)
 	}
 	for id := range liveWeights(m.entries) {
 		m.shards = append(m.shards, r.shards[id].shardInfo)
 	}
 	return m
+}
+
+// undone reports whether an entry is empty, or its shard is not to be had.
+func (r *refresh) undone(e entry) bool {
+	return e.Path == "" || e.skipped == notSkipped && r.shards[e.shard] == nil
 }
 
 func hashNumbers(numbers ...uint64) uint64 {
