@@ -2,47 +2,23 @@ package main
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"math"
-	"regexp"
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 
 	"darn/index"
-	"darn/index/syntax"
+	"darn/internal/server/lookup"
 	"darn/internal/ui"
-	"darn/retrieval"
 	"darn/workspace"
 )
 
-// searchResult is one line of the answer, in the shape that --json prints.
-type searchResult struct {
-	Path      string             `json:"path"`
-	StartLine int                `json:"start_line"`
-	EndLine   int                `json:"end_line"`
-	Symbol    string             `json:"symbol"`
-	Parent    string             `json:"parent,omitempty"`
-	Kind      string             `json:"kind"`
-	Score     float64            `json:"score"`
-	Line      int                `json:"line"`
-	Snippet   string             `json:"snippet"`
-	Signals   []retrieval.Signal `json:"signals,omitempty"`
-}
-
-type searchOptions struct {
-	filter         index.Filter
-	limit          int
-	regex, explain bool
-}
-
 func (a *app) searchCommand() *cobra.Command {
-	var opts searchOptions
+	var query lookup.Query
 	cmd := &cobra.Command{
 		Use:   `search "query"`,
 		Short: "Find code by a name, a few words, a bug report or a stack trace",
@@ -50,31 +26,32 @@ func (a *app) searchCommand() *cobra.Command {
 		Example: `  darn search "jwt authentication"
   pytest 2>&1 | darn search -
   darn search --regex 'TODO\(\w+\)' --language go`,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if opts.limit < 1 {
-				return usage(fmt.Errorf("-n is %d; ask for one result or more", opts.limit))
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if query.Limit < 1 {
+				return usage(fmt.Errorf("-n is %d; ask for one result or more", query.Limit))
 			}
-			if opts.regex && !cmd.Flags().Changed("limit") {
-				opts.limit = 0
+			if query.Regex && !cmd.Flags().Changed("limit") {
+				query.Limit = 0
 			}
-			query, err := a.searchQuery(args, opts.regex)
-			if err != nil {
+			if query.Text, err = a.searchQuery(args, query.Regex); err != nil {
 				return usage(err)
 			}
-			results, err := a.search(cmd.Context(), query, opts)
+			answer, err := a.lookUp(cmd.Context(), func(x *index.Index, ws *workspace.Workspace) (lookup.Answer, error) {
+				return lookup.Search(cmd.Context(), x, ws, query)
+			})
 			if err != nil {
 				return err
 			}
-			return a.printResults(results)
+			return a.printResults(answer)
 		},
 	}
 	flags := cmd.Flags()
-	flags.IntVarP(&opts.limit, "limit", "n", 10, "show at most `N` results; --regex shows all unless this is given")
-	flags.StringVar(&opts.filter.Path, "path", "", "only under `DIR`, which may also be a file or a glob")
-	flags.StringVar(&opts.filter.Language, "language", "", "only files in `LANGUAGE`, such as go or python")
-	flags.StringVar(&opts.filter.Kind, "kind", "", "only this `KIND`: function, method, class, type, constant, route, component...")
-	flags.BoolVar(&opts.regex, "regex", false, "list the lines that match the query as a regular expression, unranked")
-	flags.BoolVar(&opts.explain, "explain", false, "show each signal's share of the score")
+	flags.IntVarP(&query.Limit, "limit", "n", 10, "show at most `N` results; --regex shows all unless this is given")
+	flags.StringVar(&query.Filter.Path, "path", "", "only under `DIR`, which may also be a file or a glob")
+	flags.StringVar(&query.Filter.Language, "language", "", "only files in `LANGUAGE`, such as go or python")
+	flags.StringVar(&query.Filter.Kind, "kind", "", "only this `KIND`: function, method, class, type, constant, route, component...")
+	flags.BoolVar(&query.Regex, "regex", false, "list the lines that match the query as a regular expression, unranked")
+	flags.BoolVar(&query.Explain, "explain", false, "show each signal's share of the score")
 	return cmd
 }
 
@@ -98,86 +75,47 @@ func (a *app) searchQuery(args []string, regex bool) (string, error) {
 	return query, nil
 }
 
-func (a *app) search(ctx context.Context, query string, opts searchOptions) ([]searchResult, error) {
-	var pattern *regexp.Regexp
-	if opts.regex {
-		var err error
-		if pattern, err = regexp.Compile(query); err != nil {
-			return nil, usage(fmt.Errorf("%w; the syntax is Go's (RE2), where a backslash makes a mark literal", err))
-		}
-	}
+// lookUp puts a question to the index, once that is up to date.
+func (a *app) lookUp(ctx context.Context, ask func(*index.Index, *workspace.Workspace) (lookup.Answer, error)) (lookup.Answer, error) {
 	ws, err := a.workspace()
 	if err != nil {
-		return nil, err
+		return lookup.Answer{}, err
 	}
 	x, err := a.updateIndex(ctx, ws, false)
 	if err != nil {
-		return nil, err
+		return lookup.Answer{}, err
 	}
 	defer x.Close()
-	if opts.filter.Path, err = x.ResolvePath(opts.filter.Path); err != nil {
-		return nil, usage(err)
+	answer, err := ask(x, ws)
+	if errors.As(err, new(lookup.Invalid)) {
+		err = usage(err)
 	}
-	if opts.regex {
-		matches, err := x.Grep(ctx, pattern, opts.filter, opts.limit)
-		return matchResults(matches), err
-	}
-	hits, err := retrieval.Search(ctx, x, ws, retrieval.Query{
-		Text: query, Path: opts.filter.Path, Language: opts.filter.Language, Kind: opts.filter.Kind, Limit: opts.limit,
-	})
-	return hitResults(hits, retrieval.Excerpts(ws, hits), opts.explain), err
+	return answer, err
 }
 
-func hitResults(hits []retrieval.Hit, excerpts []retrieval.Excerpt, explain bool) []searchResult {
-	const width = 160
-	results := make([]searchResult, len(hits))
-	for i, hit := range hits {
-		results[i] = searchResult{
-			Path: hit.Path, StartLine: hit.StartLine, EndLine: hit.EndLine,
-			Symbol: hit.Name, Parent: hit.Parent, Kind: cmp.Or(hit.Kind, "text"), Score: math.Round(hit.Score*1000) / 1000,
-			Line: excerpts[i].Line, Snippet: ansi.Truncate(excerpts[i].Text, width, "…"),
-		}
-		if explain {
-			results[i].Signals = hit.Signals
-		}
-	}
-	return results
-}
-
-func matchResults(matches []index.Match) []searchResult {
-	results := make([]searchResult, len(matches))
-	for i, m := range matches {
-		results[i] = searchResult{
-			Path: m.Path, StartLine: m.Line, EndLine: m.Line, Symbol: m.Enclosing.Name, Parent: m.Enclosing.Parent,
-			Kind: cmp.Or(m.Enclosing.Kind, "text"), Line: m.Line, Snippet: strings.TrimSpace(m.Text),
-		}
-	}
-	return results
-}
-
-func (a *app) printResults(results []searchResult) (err error) {
+func (a *app) printResults(answer lookup.Answer) (err error) {
 	if a.json {
-		err = a.ui.JSON(map[string]any{"results": results})
+		err = a.ui.JSON(answer)
 	} else {
 		a.ui.ClearStatus()
 		out := bufio.NewWriter(a.ui.Out)
-		for _, r := range results {
+		for _, r := range answer.Results {
 			a.printResult(out, r)
 		}
 		err = out.Flush()
 	}
-	if err == nil && len(results) == 0 {
+	if err == nil && len(answer.Results) == 0 {
 		a.ui.Note("Nothing found. Try other words, fewer filters, or --regex for exact text.")
 		return errQuiet
 	}
 	return err
 }
 
-func (a *app) printResult(out io.Writer, r searchResult) {
+func (a *app) printResult(out io.Writer, r lookup.Result) {
 	style := a.ui.OutStyle
 	heading := a.sourceLine(r.Path, r.StartLine)
 	if r.Symbol != "" {
-		name := dottedName(syntax.Symbol{Name: r.Symbol, Parent: r.Parent})
+		name := lookup.Dotted(r.Parent, r.Symbol)
 		heading += fmt.Sprintf("  %s %s", r.Kind, style.Bold(ui.Printable(name)))
 	}
 	if r.StartLine == r.EndLine && r.Line >= r.StartLine {

@@ -6,14 +6,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"darn/index"
-	"darn/index/syntax"
+	"darn/internal/server/lookup"
 	"darn/internal/ui"
+	"darn/workspace"
 )
 
 func (a *app) symbolsCommand() *cobra.Command {
@@ -45,102 +45,44 @@ func (a *app) symbolsCommand() *cobra.Command {
 }
 
 func (a *app) symbols(ctx context.Context, filter index.Filter, refs string) error {
-	ws, err := a.workspace()
-	if err != nil {
+	answer, err := a.lookUp(ctx, func(x *index.Index, _ *workspace.Workspace) (lookup.Answer, error) {
+		return lookup.Symbols(ctx, x, filter, refs)
+	})
+	switch {
+	case err != nil:
 		return err
+	case a.json:
+		return a.ui.JSON(answer)
+	case refs != "":
+		return a.printReferences(answer.References)
 	}
-	x, err := a.updateIndex(ctx, ws, false)
-	if err != nil {
-		return err
-	}
-	defer x.Close()
-	if filter.Path, err = x.ResolvePath(filter.Path); err != nil {
-		return usage(err)
-	}
-	if refs != "" {
-		matches, err := x.References(ctx, refs)
-		if err != nil {
-			return err
-		}
-		return a.printReferences(slices.DeleteFunc(matches, func(m index.Match) bool {
-			return !filter.MatchesFile(m.Path) || !filter.MatchesKind(m.Enclosing)
-		}))
-	}
-	symbols, err := x.Symbols(filter)
-	if err != nil {
-		return err
-	}
-	var exact, others []index.Symbol
-	for _, s := range symbols {
-		if s.Name == filter.Name {
-			exact = append(exact, s)
-		} else {
-			others = append(others, s)
-		}
-	}
-	return a.printSymbols(append(exact, others...))
+	return a.printSymbols(answer.Symbols)
 }
 
-func (a *app) printSymbols(symbols []index.Symbol) error {
-	if a.json {
-		type row struct {
-			Path      string `json:"path"`
-			Name      string `json:"name"`
-			Parent    string `json:"parent,omitempty"`
-			Kind      string `json:"kind"`
-			StartLine int    `json:"start_line"`
-			EndLine   int    `json:"end_line"`
-			Signature string `json:"signature"`
-		}
-		rows := make([]row, len(symbols))
-		for i, s := range symbols {
-			rows[i] = row{s.Path, s.Name, s.Parent, s.Kind, s.StartLine, s.EndLine, s.Signature}
-		}
-		return a.ui.JSON(map[string]any{"symbols": rows})
-	}
+func (a *app) printSymbols(symbols []lookup.Symbol) error {
 	if len(symbols) == 0 {
 		a.ui.Note("No symbol matches.")
 	}
 	out, style := bufio.NewWriter(a.ui.Out), a.ui.OutStyle
 	for _, s := range symbols {
 		fmt.Fprintf(out, "%s  %s %s  %s\n", a.sourceLine(s.Path, s.StartLine), s.Kind,
-			style.Bold(ui.Printable(dottedName(s.Symbol))), style.Dim(ui.Printable(s.Signature)))
+			style.Bold(ui.Printable(lookup.Dotted(s.Parent, s.Name))), style.Dim(ui.Printable(s.Signature)))
 	}
 	return out.Flush()
 }
 
-func (a *app) printReferences(matches []index.Match) error {
-	if a.json {
-		type row struct {
-			Path   string `json:"path"`
-			Line   int    `json:"line"`
-			Symbol string `json:"symbol"`
-			Text   string `json:"text"`
-		}
-		rows := make([]row, len(matches))
-		for i, m := range matches {
-			rows[i] = row{m.Path, m.Line, dottedName(m.Enclosing), m.Text}
-		}
-		return a.ui.JSON(map[string]any{"references": rows})
-	}
+func (a *app) printReferences(matches []lookup.Reference) error {
 	if len(matches) == 0 {
 		a.ui.Note("No line uses that name.")
 	}
 	out := bufio.NewWriter(a.ui.Out)
 	for _, m := range matches {
 		fmt.Fprintf(out, "%s  %s  %s\n", a.sourceLine(m.Path, m.Line),
-			a.ui.OutStyle.Dim(ui.Printable(cmp.Or(dottedName(m.Enclosing), "-"))), ui.Printable(strings.TrimSpace(m.Text)))
+			a.ui.OutStyle.Dim(ui.Printable(cmp.Or(m.Symbol, "-"))), ui.Printable(strings.TrimSpace(m.Text)))
 	}
 	return out.Flush()
 }
 
 func (a *app) sourceLine(path string, line int) string {
 	return a.ui.OutStyle.Cyan(fmt.Sprintf("%s:%d", ui.Printable(path), line))
-}
-
-func dottedName(s syntax.Symbol) string {
-	if s.Parent == "" {
-		return s.Name
-	}
-	return s.Parent + "." + s.Name
 }
