@@ -44,6 +44,9 @@ func (a *app) execute(ctx context.Context, args []string) error {
 		a.initCommand(),
 		a.setupCommand(),
 		a.doctorCommand(),
+		a.serveCommand(),
+		a.mcpCommand(),
+		a.acpCommand(),
 	)
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)
@@ -118,6 +121,20 @@ func (a *app) settings() (config.Settings, error) {
 	if a.loaded != nil {
 		return *a.loaded, nil
 	}
+	settings, err := config.Load(a.givenSettings())
+	if err != nil {
+		return settings, usage(err)
+	}
+	a.loaded = &settings
+	a.ui.Quiet = settings.LogLevel > slog.LevelInfo
+	for _, warning := range settings.Warnings {
+		a.ui.Warn("%s", warning)
+	}
+	return settings, nil
+}
+
+// givenSettings are those that flags set.
+func (a *app) givenSettings() map[string]string {
 	given := map[string]string{}
 	a.flags.Visit(func(flag *pflag.Flag) {
 		key, ok := settingOfFlag[flag.Name]
@@ -132,16 +149,7 @@ func (a *app) settings() (config.Settings, error) {
 	if a.debug {
 		given["LOG_LEVEL"] = "DEBUG"
 	}
-	settings, err := config.Load(given)
-	if err != nil {
-		return settings, usage(err)
-	}
-	a.loaded = &settings
-	a.ui.Quiet = settings.LogLevel > slog.LevelInfo
-	for _, warning := range settings.Warnings {
-		a.ui.Warn("%s", warning)
-	}
-	return settings, nil
+	return given
 }
 
 // workspace opens the project and restores what a killed run left behind.

@@ -1,0 +1,76 @@
+package httpapi
+
+import (
+	"context"
+	"net/http"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"darn/agent"
+	"darn/internal/server"
+	"darn/workspace"
+)
+
+func (a *api) listRuns(w http.ResponseWriter, _ *http.Request) error {
+	runs, err := a.Queue.Workspace().Runs()
+	if err != nil {
+		return err
+	}
+	return reply(w, http.StatusOK, map[string]any{"runs": runs})
+}
+
+func (a *api) showDiff(w http.ResponseWriter, r *http.Request) error {
+	_, diff, err := a.Queue.Workspace().RunDiff(r.PathValue("id"))
+	if err != nil {
+		return err
+	}
+	return replyText(w, "text/x-diff", []byte(diff.Text))
+}
+
+func (a *api) showReport(w http.ResponseWriter, r *http.Request) error {
+	ws := a.Queue.Workspace()
+	run, _, err := ws.RunDiff(r.PathValue("id"))
+	if err != nil {
+		return err
+	}
+	// A clone can bring a .darn of its own, whose records and links lead anywhere.
+	file := filepath.Join(ws.Root(), run.Report)
+	resolved, _ := filepath.EvalSymlinks(file) // what is missing resolves to ""
+	info, err := os.Lstat(file)
+	if err != nil || !info.Mode().IsRegular() || resolved != file || path.Dir(run.Report) != ".darn/runs/"+run.ID {
+		return refuse(http.StatusNotFound, "run %s has no report; a task gets one when it ends", run.ID)
+	}
+	text, err := os.ReadFile(file)
+	if err != nil {
+		return err
+	}
+	return replyText(w, "text/markdown", text)
+}
+
+// undo does not wait behind jobs, which may be waiting for this very client.
+func (a *api) undo(w http.ResponseWriter, r *http.Request) error {
+	if _, _, err := a.Queue.Workspace().RunDiff(r.PathValue("id")); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(a.jobs.all(), func(j *job) bool { return !j.idle() }) {
+		return refuse(http.StatusConflict, "a job is under way; wait for its end, or cancel it")
+	}
+	var run workspace.Run
+	err := <-a.Queue.Submit(r.Context(), nil, func(_ context.Context, session *agent.Session) (err error) {
+		if run, err = session.Workspace().Undo(r.PathValue("id")); err != nil {
+			return refusal{err, http.StatusConflict}
+		}
+		for _, c := range a.chats.all() {
+			if c.opened != nil {
+				c.opened.Tell(server.UndoneNews(run.Undoes))
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return reply(w, http.StatusOK, run)
+}
