@@ -346,6 +346,7 @@ components:
         fixed: { $ref: "#/components/schemas/Strings" }
         pre_existing: { $ref: "#/components/schemas/Strings" }
         caveats: { $ref: "#/components/schemas/Strings" }
+        touched: { $ref: "#/components/schemas/Strings", description: Other files that changed while the checks ran }
         kept: { $ref: "#/components/schemas/Kept" }
     Usage:
       type: object
