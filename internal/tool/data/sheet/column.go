@@ -179,6 +179,9 @@ func (t *Table) mostly(i int, is func(cell) bool) bool {
 // noteText warns of a column on which sums and sorting would quietly go wrong.
 func (t *Table) noteText(i, misfit int, kind string) {
 	r := t.rows[misfit]
+	if kind == "numbers" && skipDigits(r.at(i).text) == "" {
+		return // a column of codes, such as 01067
+	}
 	t.note("%q is text, not %s, since row %d holds %q, unlike the others.", t.Columns[i].Name, kind, r.number, r.at(i).text)
 }
 

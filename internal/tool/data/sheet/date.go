@@ -23,8 +23,8 @@ func parseDate(text string, monthFirst bool) (string, bool) {
 		}
 	}
 	day, clock := text, ""
-	if colon := strings.IndexByte(text, ':'); colon >= 0 {
-		gap := strings.LastIndexAny(text[:colon], " T")
+	if before, _, hasClock := strings.Cut(text, ":"); hasClock {
+		gap := strings.LastIndexAny(before, " T")
 		if gap < 0 {
 			return "", false
 		}

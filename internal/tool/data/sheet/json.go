@@ -7,8 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 var errNoRecords = errors.New("it holds no records; it should be a list of objects, or have one object on each line")
@@ -21,7 +23,7 @@ type member struct {
 
 // readJSON reads a list of objects, an object around such a list, or one object after another.
 func readJSON(ctx context.Context, text []byte, options Options) (*Table, error) {
-	values, err := splitValues(ctx, text)
+	values, err := splitValues(ctx, withoutNaN(text))
 	if err != nil {
 		return nil, err
 	}
@@ -53,6 +55,21 @@ func readJSON(ctx context.Context, text []byte, options Options) (*Table, error)
 		return nil, err
 	}
 	return t, t.findTypes(ctx, options, true)
+}
+
+var stringOrNaN = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"|NaN`) })
+
+// withoutNaN puts null for the NaN that Python writes for a missing value.
+func withoutNaN(text []byte) []byte {
+	if !bytes.Contains(text, []byte("NaN")) {
+		return text
+	}
+	return stringOrNaN().ReplaceAllFunc(text, func(match []byte) []byte {
+		if match[0] == '"' {
+			return match
+		}
+		return []byte("null")
+	})
 }
 
 // splitValues checks the syntax, on which the rest of this file relies.

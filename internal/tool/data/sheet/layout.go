@@ -28,6 +28,10 @@ func layOut(rows []row, headerRow int, delimited bool) (*Table, error) {
 		t.note("Row %d is taken as data, so the columns have no names; header_row overrides that.", header.number)
 		header, t.rows = row{cells: make([]cell, widest(rows[at:]))}, rows[at:]
 	}
+	if header.filled() > 0 && isUnits(t.rows) {
+		t.note("Left out row %d, which gives units: %s.", t.rows[0].number, t.rows[0])
+		t.rows = t.rows[1:]
+	}
 	t.dropRemarks(header)
 	if delimited {
 		if err := t.checkLengths(header); err != nil {
@@ -95,6 +99,35 @@ func isLike(header, next row) bool {
 		evidence = evidence || isValue(c) && !isYear
 	}
 	return evidence
+}
+
+// isUnits reports whether the first row has only words, each above a number or
+// a date, and is either in brackets or the only row without a value.
+func isUnits(rows []row) bool {
+	if len(rows) < 2 || !isLabels(rows[0]) {
+		return false
+	}
+	bracketed, words := true, 0
+	for i, c := range rows[0].cells {
+		if isMissing(c.text) {
+			continue
+		}
+		if !isValue(rows[1].at(i)) {
+			return false
+		}
+		bracketed, words = bracketed && strings.ContainsAny(c.text[:1], "(["), words+1
+	}
+	return words > 0 && (bracketed || widest(rows) > 1 && !slices.ContainsFunc(rows[1:], isLabels))
+}
+
+func (r row) String() string {
+	var texts []string
+	for _, c := range r.cells {
+		if c.text != "" {
+			texts = append(texts, c.text)
+		}
+	}
+	return strings.Join(texts, ", ")
 }
 
 // dropRemarks leaves out repeats of the header, footnotes and a last row of totals.

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/width"
 )
 
 type number struct {
@@ -24,6 +26,9 @@ func isNumber(c cell) bool {
 // parseNumber reads a number as a spreadsheet shows it. Codes are not numbers:
 // those with a leading zero, telephone numbers, and digits beyond 64 bits.
 func parseNumber(c cell, comma bool) (n number, ok bool) {
+	if strings.Contains(c.text, "\xef\xbc") { // how full-width digits begin
+		c.text = width.Fold.String(c.text)
+	}
 	body, negative, unit := undress(c.text)
 	plain, ok := plainDigits(body, comma && !c.exact)
 	const shortestPhone = 9

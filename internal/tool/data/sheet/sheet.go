@@ -76,8 +76,9 @@ func Read(ctx context.Context, name string, content []byte, options Options) ([]
 	}
 	text, ok := workspace.View(content)
 	if !ok {
-		return nil, errors.New("it is not CSV, JSON, JSON Lines or XLSX; save it as one of them")
+		return nil, errors.New("it holds NUL bytes, so it is not text, or is UTF-16 with no byte-order mark; save it as UTF-8 CSV, JSON or XLSX")
 	}
+	text = unfence(text)
 	read := readDelimited
 	if slices.Contains([]string{".json", ".jsonl", ".ndjson"}, strings.ToLower(path.Ext(name))) {
 		read = readJSON
@@ -86,6 +87,16 @@ func Read(ctx context.Context, name string, content []byte, options Options) ([]
 	}
 	table, err := read(ctx, text, options)
 	return []*Table{table}, err
+}
+
+// unfence takes off a Markdown fence, as around a table from a chat. Lines keep their numbers.
+func unfence(text []byte) []byte {
+	fence := []byte("```")
+	inner, closed := bytes.CutSuffix(bytes.TrimRight(text, " \n"), fence)
+	if start := bytes.IndexByte(inner, '\n'); closed && start >= 0 && bytes.HasPrefix(inner, fence) {
+		return inner[start:]
+	}
+	return text
 }
 
 // Len is the number of rows.

@@ -39,6 +39,9 @@ var forms = []struct{ name, content, want string }{
 	{"days.csv", "a,b\n1/2/24,3/4/2024 1:05 PM\n1/13/99,\n", `a,b|"2024-01-02","2024-03-04 13:05:00"|"1999-01-13",<nil>`},
 	{"named.csv", "a,b,c\n05-Jan-24,\"March 3, 2024\",2024-01-02T03:04:05Z\n", `a,b,c|"2024-01-05","2024-03-03","2024-01-02 03:04:05Z"`},
 	{"wrapped.json", `{"n": 1, "items": [{"a": 1.234, "b": {"c": "x\"}"}}, {"d": [1, 2], "a": 1e3}]}`, `a,b.c,d|1.234,"x\"}",<nil>|1000,<nil>,"[1,2]"`},
+	{"fenced.csv", "```csv\na,b\n１２,x\n```\n", `a,b|12,"x"`},
+	{"units.csv", "a,b\n,kg\nx,2\n", `a,b|"x",2`},
+	{"python.jsonl", `{"a": NaN, "b": "NaN\" NaN"}`, `a,b|<nil>,"NaN\" NaN"`},
 
 	{"doubt.csv", "a;b\n1.234;x\n", `error: "1.234" (row 2, column "a") has a decimal mark or a thousands mark`},
 	{"doubt.csv", "a,b\n\"1,234\",x\n", `error: "1,234" (row 2, column "a")`},
@@ -95,11 +98,11 @@ func TestWhatIsWrittenReadsBack(t *testing.T) {
 	for range 100 {
 		var want [][]any
 		for range 1 + random.IntN(5) {
-			text := pieces[random.IntN(4)]
+			text := []string{pieces[random.IntN(4)]}
 			for range random.IntN(6) {
-				text += pieces[random.IntN(len(pieces))]
+				text = append(text, pieces[random.IntN(len(pieces))])
 			}
-			want = append(want, []any{text + "w", random.Int64() - 1<<62, random.NormFloat64() * 1000, random.IntN(2) == 0})
+			want = append(want, []any{strings.Join(text, "") + "w", random.Int64() - 1<<62, random.NormFloat64() * 1000, random.IntN(2) == 0})
 		}
 		for _, name := range []string{"a.csv", "a.jsonl", "a.xlsx"} {
 			content := written(t, name, want)
