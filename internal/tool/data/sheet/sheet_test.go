@@ -119,6 +119,7 @@ func FuzzRead(f *testing.F) {
 		f.Add(form.content)
 	}
 	f.Add(`<row r="1"><c r="A1" t="inlineStr"><is><t>a</t></is></c></row><row><c s="0"><v>1</v></c></row><mergeCell ref="A1:A2"/>`)
+	f.Add(`<t>0</c></row>`) // tags that close nothing
 	f.Fuzz(func(t *testing.T, content string) {
 		for _, name := range []string{"a.csv", "a.json"} {
 			if tables, err := Read(t.Context(), name, []byte(content), Options{}); err == nil && tables[0].Err == nil {

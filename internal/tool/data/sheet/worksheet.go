@@ -88,7 +88,7 @@ func (w *worksheet) end(name string) {
 	case "rPh":
 		w.inPhonetics = false
 	case "c":
-		if c := w.cell(string(w.value)); c.text != "" {
+		if c := w.cell(string(w.value)); c.text != "" && w.column > 0 {
 			w.set(&w.row, w.column, c)
 		} else if w.isFormula && w.kind != "str" {
 			w.uncomputed++
