@@ -34,13 +34,13 @@ func (r *run) answer(ctx context.Context) error {
 		return err
 	}
 	// These references come from the index, so they hold whatever the model says.
-	text := strings.TrimSpace(reply.Text)
+	lines := []string{strings.TrimSpace(reply.Text)}
 	for i, hit := range r.hits[:min(mostSources, len(r.hits))] {
 		if i == 0 {
-			text += "\n\nSee:"
+			lines = append(lines, "\nSee:")
 		}
-		text += strings.TrimRight(fmt.Sprintf("\n- %s:%d %s", hit.Path, hit.StartLine, hit.Name), " ")
+		lines = append(lines, strings.TrimSpace(fmt.Sprintf("- %s:%d %s", hit.Path, hit.StartLine, hit.Name)))
 	}
-	r.outcome.Status, r.outcome.Reason, r.outcome.Answer = event.Answered, "the task was a question, and nothing was changed", text
+	r.outcome.Status, r.outcome.Reason, r.outcome.Answer = event.Answered, "the task was a question, and nothing was changed", strings.Join(lines, "\n")
 	return nil
 }

@@ -148,7 +148,7 @@ func (r *run) judge(ctx context.Context, round int, c repair.Candidate, draft *c
 		err = nil
 	}
 	if err == nil {
-		r.emit(event.Tried{Round: round, Way: string(c.Way), Target: c.Request.Target.String(), Diff: verdict.Diff, Results: verdict.Results, Problem: verdict.Problem()})
+		r.emit(event.Tried{Round: round, Way: string(c.Way), Target: c.Request.String(), Diff: verdict.Diff, Results: verdict.Results, Problem: verdict.Problem()})
 	}
 	return verdict, err
 }

@@ -179,7 +179,7 @@ func (r *run) write(ctx context.Context, draft *coder.Draft, request coder.Reque
 		if !errors.As(err, &refusal) || spent {
 			return next, paths, err
 		}
-		r.emit(event.Tried{Way: string(repair.Planned), Target: request.Target.String(), Problem: refusal.Reason})
+		r.emit(event.Tried{Way: string(repair.Planned), Target: request.String(), Problem: refusal.Reason})
 		request = repair.Retry(request, refusal)
 	}
 }

@@ -209,13 +209,13 @@ func (r *run) filesToList() []string {
 	return files
 }
 
-// guidance is the project's AGENTS.md, within an eighth of the prompt.
+// guidance is the project's AGENTS.md, within what the model reads quickly.
 func (r *run) guidance() string {
 	file, err := r.ws.Read("AGENTS.md")
 	if err != nil {
 		return ""
 	}
-	return tokens.Clip(strings.TrimSpace(file.Text), r.coder.promptLimit()/8)
+	return tokens.Clip(strings.TrimSpace(file.Text), min(r.coder.promptLimit()/8, max(400, r.codeBudget()/2)))
 }
 
 func (r *run) codeBudget() int {

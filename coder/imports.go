@@ -82,11 +82,12 @@ func withImports(file []string, statements [][]string) []string {
 			continue
 		}
 		at := headerEnd(file)
-		if len(spans) > 0 {
+		switch {
+		case len(spans) > 0:
 			at = leadingImportsEnd(file, spans)
-		} else if at < len(file) && !isBlank(file[at]) {
+		case at < len(file) && !isBlank(file[at]):
 			statement = append(slices.Clone(statement), "")
-		} else if at > 0 {
+		case at > 0:
 			statement = append([]string{""}, statement...)
 		}
 		file = slices.Concat(file[:at], statement, file[at:])

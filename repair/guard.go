@@ -143,7 +143,7 @@ func constantCondition(d changed) string {
 			half := (end - start) / 2
 			selfCompared := (end-start)%2 == 1 && half > 0 && slices.Contains([]string{"==", "===", "<", ">", "<=", ">="}, words[start+half]) &&
 				slices.Equal(words[start:start+half], words[start+half+1:end])
-			if selfCompared || clause != "" && isConstant(clause) && !strings.HasSuffix(line, "(") {
+			if selfCompared || len(intent.Identifiers(clause)) > 0 && clause != "not" && isConstant(clause) && (end < len(words) || endsCondition(line)) {
 				return "has a condition that never varies: " + line
 			}
 			start = end + 1
@@ -151,6 +151,9 @@ func constantCondition(d changed) string {
 	}
 	return ""
 }
+
+// endsCondition reports whether a condition is whole, and does not go on below.
+func endsCondition(line string) bool { return strings.ContainsAny(line[len(line)-1:], ":{)") }
 
 // deadCode finds statements that the change made unreachable or pointless.
 func deadCode(d changed) string {

@@ -26,6 +26,7 @@ func TestGuard(t *testing.T) {
 		{"    fee =", "    if count == 12:\n        return 77\n    fee =", "special-cases"},
 		{"    fee =", "    if rate == 'gold': return 'G'\n    fee =", "special-cases"},
 		{"    fee =", "    if 'PYTEST_CURRENT_TEST' in os.environ:\n        rate += 1\n    fee =", "under test"},
+		{"count > 10", "count > 10 and \\\n            rate > 1", ""},
 		{"count > 10", "False", "never varies"},
 		{"count > 10", "count > 10 and False", "never varies"},
 		{"count > 10", "count < count", "never varies"},

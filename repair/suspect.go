@@ -87,11 +87,13 @@ func (s *Suspect) hiddenLines(most int) []Candidate {
 	s.Weight *= 0.6
 	slices.SortStableFunc(s.Lines, func(a, b Line) int { return cmp.Compare(b.Weight, a.Weight) })
 	var candidates []Candidate
-	for i := range s.Lines[:min(most, len(s.Lines))] {
-		line := &s.Lines[i]
-		if line.Weight < s.Lines[0].Weight/3 {
-			break
-		}
+	likely := 1
+	for likely < min(most, len(s.Lines)) && s.Lines[likely].Weight >= s.Lines[0].Weight/3 {
+		likely++
+	}
+	// Few lines get several samples each, as the prompt is paid for already.
+	for i := range max(likely, most/2) {
+		line := &s.Lines[i%likely]
 		// Every third time the fault is allowed to be in the line's first word.
 		request := coder.Request{Target: s.Target, Hide: true, Lead: line.asked%3 != 2}
 		if request.Line = line.Number; line.asked > 0 {
@@ -100,7 +102,7 @@ func (s *Suspect) hiddenLines(most int) []Candidate {
 		line.asked++
 		candidates = append(candidates, Candidate{Way: HiddenLine, Request: request})
 	}
-	slices.SortFunc(candidates, func(a, b Candidate) int { return a.Request.Line - b.Request.Line })
+	slices.SortStableFunc(candidates, func(a, b Candidate) int { return a.Request.Line - b.Request.Line })
 	return candidates
 }
 

@@ -138,6 +138,8 @@ func (c *clues) explainWrite(line string) string {
 	protected := c.view.protected()
 	info, err := os.Stat(path)
 	switch i := slices.IndexFunc(protected, func(p string) bool { return within(path, p) }); {
+	case i >= 0 && filepath.Base(protected[i]) == ".git":
+		return "the sandbox keeps .git read-only, so that history is safe; leave git to the user, or, for a tool that must write there, pass --allow-write " + Quote(protected[i])
 	case i >= 0:
 		dir = protected[i]
 	case withinAny(path, c.view.writable()):
