@@ -100,7 +100,7 @@ func above(definition []string, at int) []string {
 // placeHidden puts the answer where the hidden line was.
 func (p *placer) placeHidden(file []string, answer Answer) ([]string, error) {
 	lines := splitLines(answer.Text)
-	if answer.chat.Prefill == "" || len(lines) > 1 && strings.HasPrefix(lines[0], "```") {
+	if answer.chat.Prefill == "" || hasMarker(lines) || len(lines) > 1 && strings.HasPrefix(lines[0], "```") {
 		edits, err := readReply(answer.Text, false)
 		if err != nil {
 			return nil, err

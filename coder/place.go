@@ -87,6 +87,9 @@ func (p *placer) change(e entry, edits []edit, answer Answer) (entry, error) {
 	if err != nil || e.present && slices.Equal(lines, splitLines(e.text)) {
 		return e, err
 	}
+	if hasMarker(lines) && !hasMarker(splitLines(e.text)) {
+		return e, refuse("the edit would leave a SEARCH or REPLACE marker in %s", p.path)
+	}
 	return entry{base: e.base, text: p.mend(e.text, joinLines(lines)), present: true}, nil
 }
 
