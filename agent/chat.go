@@ -25,6 +25,9 @@ type ChatOptions struct {
 	Tools []string
 	// Extra are tools of the caller's own; see NewTool.
 	Extra []Tool
+	// Workers makes the model a supervisor, which hands sub-tasks to the workers
+	// of these names, or to AllWorkers. Nil Tools then means none of its own.
+	Workers []string
 	// TextTools has the model call tools through a schema-constrained reply, as
 	// it does anyway where the server takes no tools.
 	TextTools bool
@@ -48,6 +51,7 @@ type Chat struct {
 	options ChatOptions
 	id      string
 	allowed map[event.RequestKind][]string // scopes
+	team    []member
 	conversation
 }
 
@@ -93,6 +97,9 @@ func (s *Session) NewChat(ctx context.Context, options ChatOptions) (*Chat, erro
 		if err := c.load(options.Resume); err != nil {
 			return nil, err
 		}
+	}
+	if len(options.Workers) > 0 {
+		return c, c.supervise(ctx)
 	}
 	var err error
 	c.tools, err = s.toolsNamed(ctx, options.Tools, options.Extra)

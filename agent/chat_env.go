@@ -176,7 +176,9 @@ func (x *exchange) Delegate(ctx context.Context, worker tool.Worker, task string
 	}
 	talk := &conversation{Worker: worker, tools: tools, textTools: x.chat.options.TextTools, seen: map[string]string{}}
 	inner := &exchange{turn: x.turn, talk: talk, model: m, depth: x.depth + 1}
+	talk.calls = x.talk.calls // one series, so that a worker's second task repeats no ID
 	answer, err := inner.respond(ctx, task)
+	x.talk.calls = talk.calls
 	if err == nil && x.result.Stopped != "" {
 		err = errors.New(x.result.Stopped)
 	}

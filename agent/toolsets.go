@@ -18,6 +18,9 @@ func (s *Session) builtInSets() []tool.Set {
 	return []tool.Set{
 		tool.Core(),
 		data.Set(s.settings.CommandTimeout),
+		tool.Python(s.settings.CommandTimeout),
+		tool.Calculator(),
+		tool.Browser(s.settings.Chromium),
 	}
 }
 

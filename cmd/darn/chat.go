@@ -19,7 +19,7 @@ import (
 
 func (a *app) chatCommand() *cobra.Command {
 	var options agent.ChatOptions
-	var resume, verbose bool
+	var resume, verbose, multiAgent, visualize bool
 	var sets []string
 	cmd := &cobra.Command{
 		Use:   "chat [--resume [ID]]",
@@ -40,7 +40,15 @@ and can be undone. From a pipe it reads one message a line. Type /help for more.
 			if resume {
 				options.Resume = cmp.Or(runArgument(args), agent.Latest)
 			}
-			options.Tools = append([]string{agent.DefaultTools}, sets...)
+			if multiAgent && len(options.Workers) == 0 {
+				options.Workers = []string{agent.AllWorkers}
+			}
+			if options.Tools = sets; len(options.Workers) == 0 {
+				options.Tools = append([]string{agent.DefaultTools}, sets...)
+			}
+			if visualize {
+				return a.visualize(cmd.Context(), options)
+			}
 			return a.chat(cmd.Context(), options, verbose)
 		},
 	}
@@ -51,8 +59,31 @@ and can be undone. From a pipe it reads one message a line. Type /help for more.
 	flags.StringArrayVar(&options.Allow, "allow", nil, "run simple commands that start with these `WORDS` without asking")
 	flags.StringSliceVar(&sets, "tools", nil, "switch on the tool set of this `NAME` too")
 	flags.BoolVar(&options.TextTools, "text-tools", false, "call tools through a constrained reply, not the server's own tool calls")
+	flags.BoolVar(&multiAgent, "multi-agent", false, "talk to a supervisor, which hands sub-tasks to workers")
+	flags.StringSliceVar(&options.Workers, "workers", nil, "--multi-agent with only the workers of these `NAMES`")
+	flags.BoolVar(&visualize, "visualize", false, "print the pipeline, workers and tools as a Mermaid diagram, and exit")
 	addSandboxFlags(flags)
 	return cmd
+}
+
+func (a *app) visualize(ctx context.Context, options agent.ChatOptions) (err error) {
+	ws, err := a.workspace()
+	if err != nil {
+		return err
+	}
+	view := a.ui.Chat()
+	defer view.Close()
+	session := agent.New(ws, *a.loaded, agent.Hooks{OnEvent: view.Show})
+	defer func() { err = errors.Join(err, session.Close()) }()
+	chat, err := session.NewChat(ctx, options)
+	if err != nil {
+		return err
+	}
+	if a.json {
+		return a.ui.JSON(map[string]string{"mermaid": chat.Diagram()})
+	}
+	a.ui.Printf("%s", chat.Diagram())
+	return nil
 }
 
 // talk is one sitting of darn chat.

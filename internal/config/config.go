@@ -31,6 +31,8 @@ type Settings struct {
 	Sandbox                  Sandbox
 	Server                   Server
 	ToolServers              []ToolServer
+	Workers                  []Worker // the user's own
+	Chromium                 string   // the browser's program; "" means look in PATH
 	Warnings                 []string // settings that were ignored, and why
 }
 
@@ -79,7 +81,8 @@ func LoadIn(dir string, flags map[string]string) (Settings, error) {
 		Ports:    read(r, "DARN_ALLOW_PORTS", nil, listOf(port)),
 		Writable: read(r, "DARN_ALLOW_WRITE", nil, listOf(absolute)),
 	}
-	s.ToolServers, s.Warnings = r.toolServers, r.warnings
+	s.Chromium = read(r, "DARN_CHROMIUM", "", program)
+	s.ToolServers, s.Workers, s.Warnings = r.toolServers, r.workers, r.warnings
 	return s, errors.Join(r.errs...)
 }
 

@@ -40,6 +40,7 @@ var keys = map[string]scope{
 	"LLM_BASE_URL": notInProject, "LLM_API_KEY": notInProject, "LLM_MODEL": notInProject,
 	"DARN_NO_SANDBOX": notInProject, "DARN_ALLOW_NETWORK": notInProject, "DARN_ALLOW_PORTS": notInProject,
 	"DARN_ALLOW_WRITE": notInProject, "DARN_ALLOW_HOME": notInProject, "DARN_CHAT_HISTORY": notInProject,
+	"DARN_CHROMIUM": notInProject,
 }
 
 // keyNamed finds a key by its name in a flag or the config file, where case, dashes
@@ -80,6 +81,7 @@ type reader struct {
 	errs     []error
 
 	toolServers []ToolServer
+	workers     []Worker
 }
 
 func newReader(flags map[string]string, dir string) (*reader, error) {

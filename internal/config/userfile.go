@@ -43,6 +43,10 @@ func (r *reader) readUserFile() error {
 			if err := r.readToolServers(node, path); err != nil {
 				return err
 			}
+		case key == "DARN_WORKERS":
+			if r.workers, err = ReadWorkers(node); err != nil {
+				return fmt.Errorf("%w: workers in %s, %w", ErrInvalid, path, err)
+			}
 		case !known || keys[key] == flagOnly:
 			r.warnings = append(r.warnings, fmt.Sprintf("%s in %s is ignored: darn has no such setting", name, path))
 		case node.Kind == yaml.SequenceNode && strings.HasPrefix(key, "DARN_ALLOW_"):

@@ -137,3 +137,11 @@ func listOf[T any](parse func(string) (T, error)) func(string) ([]T, error) {
 		return list, nil
 	}
 }
+
+// program keeps a bare name, for PATH, and makes a path absolute.
+func program(text string) (string, error) {
+	if filepath.Base(text) == text {
+		return text, nil
+	}
+	return absolute(text)
+}

@@ -107,7 +107,7 @@ func (j *jail) restrict() error {
 	}
 	err := allow(ruleset, "/dev", writeFiles&handled.Handled_access_fs)
 	for _, m := range j.Mounts {
-		if m.Kind == bindWritable || m.Kind == sharedMemory {
+		if m.Kind == bindWritable || m.Kind == sharedMemory || m.Kind == writableProcesses {
 			err = errors.Join(err, allow(ruleset, m.Path, (writeFiles|writeFolders)&handled.Handled_access_fs))
 		}
 	}

@@ -32,7 +32,7 @@ func (s *sandbox) layOut(p program) (*jail, error) {
 	if err != nil {
 		return nil, err
 	}
-	mounts = append(mounts, devices()...)
+	mounts = append(mounts, devices(p)...)
 	writable := v.writable()
 	for _, path := range writable {
 		if slices.Equal(resolved(path), []string{path}) {
@@ -152,9 +152,13 @@ func mentions(text, path string) bool {
 }
 
 // devices lays out a /dev with no disks and none of the user's terminals.
-func devices() []mount {
+func devices(p program) []mount {
+	proc := processes
+	if p.OwnSandbox && os.Geteuid() != 0 {
+		proc = writableProcesses // a user namespace's IDs are mapped by writing there
+	}
 	mounts := []mount{
-		{Kind: processes, Path: "/proc"},
+		{Kind: proc, Path: "/proc"},
 		{Kind: emptyFolder, Path: "/dev"},
 		{Kind: terminals, Path: "/dev/pts"},
 		{Kind: sharedMemory, Path: "/dev/shm"},

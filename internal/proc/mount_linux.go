@@ -21,6 +21,7 @@ const (
 	sharedMemory
 	terminals
 	processes
+	writableProcesses
 	symlink // to Source
 )
 
@@ -92,6 +93,8 @@ func (m mount) attach(tree int) error {
 	case processes:
 		// Read-only, or root could write the kernel's settings.
 		return unix.Mount("proc", m.Path, "proc", safe|unix.MS_NOEXEC|unix.MS_RDONLY, "")
+	case writableProcesses:
+		return unix.Mount("proc", m.Path, "proc", safe|unix.MS_NOEXEC, "")
 	case sharedMemory:
 		return errors.Join(os.Mkdir(m.Path, 0o755), unix.Mount("tmpfs", m.Path, "tmpfs", safe, "mode=1777,size=25%"))
 	case terminals:

@@ -15,7 +15,7 @@ const (
 
 // Process is a command that was started in the background.
 type Process struct {
-	// Stdin and Stdout are set for HostCommand.Pipes. The caller closes them.
+	// Stdin and Stdout are set for a command with Pipes. The caller closes them.
 	Stdin  io.WriteCloser
 	Stdout io.ReadCloser
 
@@ -33,6 +33,8 @@ type program struct {
 	Dir    string
 	Env    []string
 	Memory int64 // bytes that it and its children may hold; zero means no limit
+
+	OwnSandbox bool // as in Command
 }
 
 // report is how a program's start went, or how the program ended.

@@ -45,6 +45,10 @@ type Command struct {
 	Env     []string // KEY=value, over the inherited environment
 	Timeout time.Duration
 	OnLine  func(string) // gets every output line, in order, capped in length
+	Pipes   bool         // for Start; see HostCommand.Pipes
+	// OwnSandbox is for a program that confines its own children in a user
+	// namespace, as Chromium does. Unless it runs as root, it may write to /proc.
+	OwnSandbox bool
 }
 
 // Result is how a command ended.
@@ -137,8 +141,8 @@ func (r *Runner) start(ctx context.Context, c Command, background bool) (*Proces
 	}
 	env, withheld := inherited(!r.policy.Off)
 	env = slices.Concat(env, []string{"TMPDIR=" + temp, "PWD=" + root}, c.Env)
-	j := job{program: shellProgram(c.Line, root, env), spawn: spawnHost, timeout: c.Timeout, onLine: c.OnLine}
-	j.program.Memory = memoryLimit()
+	j := job{program: shellProgram(c.Line, root, env), spawn: spawnHost, timeout: c.Timeout, onLine: c.OnLine, pipes: c.Pipes}
+	j.program.Memory, j.program.OwnSandbox = memoryLimit(), c.OwnSandbox
 	if !r.policy.Off {
 		if err := r.confine(&j, withheld, background); err != nil {
 			return nil, err
