@@ -15,7 +15,7 @@ import (
 	"darn/internal/tool"
 )
 
-// AllWorkers, in ChatOptions.Workers, stands for the built-in workers and those in the user's config.
+// AllWorkers stands, in ChatOptions.Workers, for the built-in workers and those in the user's config.
 const AllWorkers = "all"
 
 var (

@@ -44,12 +44,11 @@ type pythonArguments struct {
 func Python(limit time.Duration) Set {
 	return Set{Name: "python", Open: func(session context.Context) (Kit, error) {
 		var current *interpreter
-		stop := func() error {
+		stop := func() {
 			if current != nil {
 				current.stop()
 				current = nil
 			}
-			return nil
 		}
 		python := New("python", pythonDescription, func(ctx context.Context, env Env, a pythonArguments) (string, error) {
 			code := unfenced(a.Code)
@@ -57,7 +56,7 @@ func Python(limit time.Duration) Set {
 				return "", err
 			}
 			if a.Restart {
-				_ = stop()
+				stop()
 			}
 			result, err := env.Track(ctx, "python: "+code, func() (_ proc.Result, err error) {
 				if current == nil {
@@ -68,7 +67,7 @@ func Python(limit time.Duration) Set {
 				result := current.run(ctx, code, limit, showLine(env))
 				if !current.Running() {
 					result.Output += "\nPython has ended, so its variables are lost."
-					_ = stop()
+					stop()
 				}
 				return result, ctx.Err()
 			})
@@ -82,7 +81,7 @@ func Python(limit time.Duration) Set {
 			}
 			return describe(result)
 		})
-		return Kit{Tools: []Tool{python}, Close: stop}, nil
+		return Kit{Tools: []Tool{python}, Close: func() error { stop(); return nil }}, nil
 	}}
 }
 
