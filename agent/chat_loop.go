@@ -132,7 +132,7 @@ func (x *exchange) watchForLoop(call llm.ToolCall, result string) string {
 	}
 	x.stuckOn = call.Name
 	x.note("the model repeats its call to " + call.Name + ", so it must answer now")
-	return "\n[You made this same call before. Call no more tools: tell the user what you found, or what went wrong.]"
+	return "\n[You made this same call before. Now answer the user in words, from this result.]"
 }
 
 func (x *exchange) runTool(ctx context.Context, call llm.ToolCall) (string, error) {

@@ -4,6 +4,7 @@
 package prompt
 
 import (
+	"cmp"
 	_ "embed"
 	"fmt"
 	"strings"
@@ -106,6 +107,8 @@ func Snippets(snippets []retrieval.Snippet) string {
 			place = s.Path
 		case s.Outline:
 			place = s.Path + ", in outline"
+		case s.Partial:
+			place += ", a part of " + cmp.Or(s.Name, "the file")
 		case s.Parent != "":
 			place += ", in " + s.Parent
 		}
