@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 
-def definitions(node: ast.AST, *, in_class: bool) -> Iterator[tuple[str, int, int | None]]:
+def definitions(
+    node: ast.AST, *, in_class: bool
+) -> Iterator[tuple[str, int, int | None]]:
     """Yield name, first line and last line of classes, functions and module variables."""
     for child in ast.iter_child_nodes(node):
         if isinstance(child, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)):
