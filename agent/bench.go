@@ -27,16 +27,18 @@ type bench struct {
 	firstEdit, lastEdit int              // steps[firstEdit:lastEdit] are the edits above the floor
 	commands            []validate.Check // the plan's commands, which each candidate must pass
 
-	floor  workspace.Mark
-	landed []workspace.Change // what lies below the floor
-	clean  *coder.Draft       // the files at the floor
-	tried  map[[sha256.Size]byte]bool
+	floor     workspace.Mark
+	landed    []workspace.Change // what lies below the floor
+	clean     *coder.Draft       // the files at the floor
+	repairing bool               // the first attempt is over
+	tried     map[[sha256.Size]byte]bool
 }
 
 // Try asks for candidates, side by side where the server can, and checks each
 // while the next is being written.
 func (r *run) Try(ctx context.Context, round int, candidates []repair.Candidate, each func(repair.Candidate, repair.Verdict)) error {
-	r.outcome.Attempts = 1 + round
+	r.outcome.Attempts++
+	r.repairing = true
 	r.emit(event.Stage{Name: event.Repair, Detail: fmt.Sprintf("round %d: %s", round, candidates[0].Way)})
 	if candidates[0].Request.Path == "" {
 		verdict, err := r.replay(ctx, round, candidates[0])
@@ -57,6 +59,12 @@ func (r *run) Try(ctx context.Context, round int, candidates []repair.Candidate,
 		err := reply.err
 		if err == nil {
 			draft, _, err = r.place(ctx, cmp.Or(reply.On, r.clean), reply.answer, false)
+		}
+		if err != nil && reply.err == nil && reply.On != nil && r.lastEdit-r.firstEdit == 1 && !errors.Is(err, coder.ErrUnchanged) {
+			// The model may have edited the code in the brief, not its own last change.
+			if anew, _, failed := r.place(ctx, r.clean, reply.answer, false); failed == nil {
+				draft, err = anew, nil
+			}
 		}
 		verdict, err := r.judge(ctx, round, reply.Candidate, draft, err)
 		if err != nil {
@@ -125,6 +133,9 @@ func (r *run) place(ctx context.Context, base *coder.Draft, answer coder.Answer,
 		if refusal := r.guard().Inspect(change, inPlan); refusal != nil {
 			return nil, nil, refusal
 		}
+		if refusal := r.guard().Doubt(change); refusal != nil && r.isFrugal() {
+			return nil, nil, refusal // others are doubted once they pass: a real failure tells them more
+		}
 		if err := r.checkSyntax(ctx, change, answer.Hide); err != nil {
 			return nil, nil, &coder.Refusal{Reason: err.Error()}
 		}
@@ -148,7 +159,7 @@ func (r *run) judge(ctx context.Context, round int, c repair.Candidate, draft *c
 		err = nil
 	}
 	if err == nil {
-		r.emit(event.Tried{Round: round, Way: string(c.Way), Target: c.Request.String(), Diff: verdict.Diff, Results: verdict.Results, Problem: verdict.Problem()})
+		r.emit(event.Tried{Round: r.outcome.Attempts - 1, Way: string(c.Way), Target: c.Request.String(), Diff: verdict.Diff, Results: verdict.Results, Problem: verdict.Problem()})
 	}
 	return verdict, err
 }
@@ -169,6 +180,9 @@ func (r *run) test(ctx context.Context, draft *coder.Draft, likeliestFirst bool)
 	verdict, err := r.verify(ctx, slices.Concat(r.landed, changes), likeliestFirst)
 	if err != nil {
 		return verdict, err
+	}
+	if verdict.Passed() {
+		verdict.Refusal = r.guard().Doubt(changes...)
 	}
 	diff, err := r.tx.Diff()
 	if verdict.Draft, verdict.Diff = draft, diff.Text; err == nil && !verdict.Passed() {
@@ -199,6 +213,9 @@ func (r *run) isNew(changes []workspace.Change) bool {
 
 func (r *run) guard() repair.Guard {
 	guard := repair.Guard{Task: r.Text, Failing: r.brief.Failures}
+	for _, check := range r.checks {
+		guard.Commands = append(guard.Commands, check.Command)
+	}
 	if r.goal.Targets().Kind != validate.Test {
 		guard.Failing = ""
 	}

@@ -175,11 +175,13 @@ func (r *run) write(ctx context.Context, draft *coder.Draft, request coder.Reque
 			next, paths, err = r.place(ctx, draft, answer, true)
 		}
 		var refusal *coder.Refusal
-		spent := request.Frugal || retries >= r.settings.MaxRepairAttempts || errors.Is(err, coder.ErrUnchanged) && retries > 0
+		spent := request.Frugal || r.repairing && r.lastEdit-r.firstEdit == 1 || !r.mayTryAgain() ||
+			retries >= r.settings.MaxRepairAttempts || errors.Is(err, coder.ErrUnchanged) && retries > 0
 		if !errors.As(err, &refusal) || spent {
 			return next, paths, err
 		}
-		r.emit(event.Tried{Way: string(repair.Planned), Target: request.String(), Problem: refusal.Reason})
+		r.emit(event.Tried{Round: r.outcome.Attempts - 1, Way: string(repair.Planned), Target: request.String(), Problem: refusal.Reason})
 		request = repair.Retry(request, refusal)
+		r.outcome.Attempts++
 	}
 }

@@ -83,7 +83,7 @@ func (x *exchange) Apply(ctx context.Context, change workspace.Change) error {
 		return err
 	}
 	// Only now are the failing tests known, which a change may not cheat.
-	if refusal := x.guard().Inspect(change, !x.mending); refusal != nil {
+	if refusal := cmp.Or(x.guard().Inspect(change, !x.mending), x.guard().Doubt(change)); refusal != nil {
 		return refusal
 	}
 	known := change.Base == nil || !x.Stale(change.Base)

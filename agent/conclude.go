@@ -77,6 +77,8 @@ func statusOf(verdict repair.Verdict) (event.Status, string) {
 		return event.Passed, fmt.Sprintf("%s passed; %s has only the failures that it had before", list(passed), list(partly))
 	case len(passed) > 0:
 		return event.Passed, list(passed) + " passed"
+	case len(partly) > 0:
+		return event.Unverified, list(partly) + " fails as it did before the run, and no other check could judge the change"
 	case ran:
 		return event.Unverified, "the plan's commands succeeded, but the project has no checks, so the change is untested"
 	}

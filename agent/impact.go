@@ -17,6 +17,11 @@ import (
 // touches reports whether failures that were there before pass through the
 // changed code, so that they cannot be called no part of the task.
 func (r *run) touches(ctx context.Context, result validate.Result, failures []validate.Failure, changes []workspace.Change) bool {
+	if result.Kind == validate.Lint { // an old warning is beside the task, unless darn cannot tell what it is about
+		return slices.ContainsFunc(failures, func(f validate.Failure) bool {
+			return f.Unread && slices.ContainsFunc(changes, func(c workspace.Change) bool { return strings.Contains(result.Command+f.Detail, c.Path) })
+		})
+	}
 	var places []validate.Location
 	for _, f := range failures {
 		places = append(places, placesOf(f)...)

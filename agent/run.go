@@ -180,7 +180,6 @@ func (r *run) makePlan(ctx context.Context) (planner.Plan, error) {
 		Model: r.planner, Workspace: r.ws, Paths: r.paths, Search: r.searchMore, EditsOnly: r.onlyMendsTests(), Small: r.planner.isSmall(),
 	}.Plan(ctx, r.brief)
 	r.note(notes...)
-	plan.Task = r.Text
 	return plan, err
 }
 
@@ -201,16 +200,16 @@ func (r *run) repair(ctx context.Context, first repair.Verdict) (repair.Verdict,
 		loop.Suspects = repair.FindSuspects(r.hits, r.covered, r.clean)
 	}
 	idle, checked := 0, r.outcome.Candidates
-	return loop.Run(ctx, first, func(round int) bool {
+	return loop.Run(ctx, first, func() bool {
 		if idle++; r.outcome.Candidates > checked {
 			idle, checked = 0, r.outcome.Candidates
 		}
-		if r.settings.TimeLimit > 0 && r.settings.MaxRepairAttempts > 0 {
-			return idle <= idleLimit
-		}
-		// A step that got no usable edit has had its retries.
-		return round <= r.settings.MaxRepairAttempts && (first.Refusal == nil || first.Stale || len(loop.Suspects) > 0)
+		return r.mayTryAgain() && (r.settings.TimeLimit == 0 || idle <= idleLimit)
 	})
+}
+
+func (r *run) mayTryAgain() bool {
+	return r.outcome.Attempts <= r.settings.MaxRepairAttempts || r.settings.TimeLimit > 0 && r.settings.MaxRepairAttempts > 0
 }
 
 // finish rolls back what is not to be kept, and stores the run with its report.

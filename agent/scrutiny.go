@@ -78,7 +78,7 @@ func (r *run) shrink(ctx context.Context, best repair.Verdict) (repair.Verdict, 
 		if err != nil && ctx.Err() == nil && !errors.As(err, new(*coder.Refusal)) {
 			return best, err
 		}
-		if err != nil || !verdict.Passed() || r.guardAll(parts[next]) != nil {
+		if err != nil || !verdict.Passed() {
 			next++
 			continue
 		}
@@ -89,13 +89,4 @@ func (r *run) shrink(ctx context.Context, best repair.Verdict) (repair.Verdict, 
 		return best, ctx.Err()
 	}
 	return best, r.tx.Revert(kept)
-}
-
-func (r *run) guardAll(draft *coder.Draft) *coder.Refusal {
-	for _, change := range draft.Changes() {
-		if refusal := r.guard().Inspect(change, false); refusal != nil {
-			return refusal
-		}
-	}
-	return nil
 }

@@ -3,6 +3,8 @@ package coder
 import (
 	"slices"
 	"strings"
+
+	"darn/internal/intent"
 )
 
 // placeBlock puts a fenced block into an existing file: as the whole file if
@@ -16,7 +18,13 @@ func (p *placer) placeBlock(file, block []string) ([]string, error) {
 	fresh := p.outlineReply(block)
 	// The one definition that was asked for is not the whole file, even if it is the only one.
 	asAsked := p.target.Symbol != "" && len(fresh) == 1 && len(looseLines(withoutImports(block), fresh, span{0, len(block)})) == 0 && !hasPreamble(block)
+	isScript := func(lines []string, definitions []*definition) bool {
+		return len(looseLines(withoutImports(lines), definitions, span{0, len(lines)})) > 0
+	}
 	switch {
+	case p.target.Symbol == "" && !slices.ContainsFunc(old, func(d *definition) bool { return !d.isValue() }) &&
+		isScript(file, old) && isScript(block, fresh) && len(essence(block)) >= len(essence(file)) && p.isWholeText(file, block):
+		return p.replaceFile(file, block), nil
 	case len(old) > 0 && len(fresh) > 0 && !asAsked && p.isWholeFile(file, old, block, fresh):
 		return p.replaceFile(file, block), nil
 	case len(fresh) > 0 && (len(old) > 0 || !p.isWholeText(file, block)):
@@ -100,11 +108,20 @@ func (p *placer) isWholeText(file, block []string) bool {
 	case len(old) == 0 || p.target.Create || p.task.Says("rewrit* translat* overwrit*") && 2*len(fresh) >= len(old):
 		return true
 	case len(fresh) >= len(old):
-		return 3*kept >= len(old) || len(old) <= 2 && !p.task.Says("append* add*")
+		appends := p.task.Says("append*") || p.task.Says("add*") && p.task.Says("line* entry entries section* item* paragraph* end")
+		return 3*kept >= len(old) || sharesWords(old, fresh) || len(old) <= 2 && !appends
 	case p.task.Reshapes():
 		return 2*kept >= len(old) || kept == len(fresh) && len(old) <= 5
 	}
 	return have[old[0]] && have[old[len(old)-1]] && 3*len(fresh) >= 2*len(old)
+}
+
+// sharesWords reports whether fresh has most of old's words, in any case.
+func sharesWords(old, fresh []string) bool {
+	lower := func(lines []string) []string { return intent.Identifiers(strings.ToLower(joinLines(lines))) }
+	all, have := lower(old), lineSet(lower(fresh))
+	total := len(all)
+	return 4*len(slices.DeleteFunc(all, func(word string) bool { return have[word] })) < total
 }
 
 func (p *placer) replaceFile(file, block []string) []string {

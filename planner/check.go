@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"darn/internal/intent"
 	"darn/internal/proc"
 	"darn/validate"
 	"darn/workspace"
@@ -25,10 +26,13 @@ func Check(plan Plan, ws *workspace.Workspace, paths []string) (Plan, []string, 
 	if len(plan.Steps) == 0 || len(plan.Steps) > maxSteps {
 		return plan, nil, fmt.Errorf("the plan has %d steps, and needs between 1 and %d", len(plan.Steps), maxSteps)
 	}
-	c := checker{ws: ws, paths: paths, planned: map[string]bool{}}
+	c := checker{task: intent.Read(plan.Task), ws: ws, paths: paths, planned: map[string]bool{}}
 	checked := Plan{Summary: plan.Summary, Task: plan.Task}
 	for i, given := range plan.Steps {
 		for _, step := range split(given) {
+			if step.Action == Create && slices.ContainsFunc(checked.Steps, func(s Step) bool { return s.Action == Create && s.Path == step.Path && c.exists(s.Path) }) {
+				continue // a small model's repeat, in other words
+			}
 			step, err := c.check(step)
 			if err != nil {
 				return plan, nil, fmt.Errorf("step %d (%s): %w", i+1, given, err)
@@ -64,6 +68,7 @@ func repeats(steps []Step, step Step) bool {
 }
 
 type checker struct {
+	task     intent.Task
 	ws       *workspace.Workspace
 	paths    []string
 	planned  map[string]bool // whether a path exists after the steps so far
@@ -73,6 +78,9 @@ type checker struct {
 
 func (c *checker) check(step Step) (Step, error) {
 	var err error
+	if path, err := c.clean(step.Path); step.Action == Edit && err == nil && c.task.NamesFile(path) && !c.exists(path) && !c.afterRun && len(validate.ResolvePath(path, c.paths)) == 0 && !c.task.Mends() {
+		step.Action = Create // the task itself names a file that is not there yet
+	}
 	switch step.Action {
 	case Run:
 		if c.afterRun = true; step.Command == "" {

@@ -59,7 +59,7 @@ func (p Planner) Plan(ctx context.Context, brief prompt.Brief) (plan Plan, notes
 			p.Search = nil
 			continue
 		}
-		if err == nil {
+		if plan.Task = brief.Task; err == nil {
 			if plan, notes, err = Check(plan, p.Workspace, p.Paths); err == nil {
 				return plan, notes, nil
 			}

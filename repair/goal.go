@@ -74,7 +74,7 @@ func (g Goal) Judge(verdict *Verdict, after validate.Result, touches func([]vali
 			others = append(others, f)
 		}
 	}
-	if len(blocking) == 0 && len(others) > 0 && after.Kind != validate.Lint && touches(others) {
+	if len(blocking) == 0 && len(others) > 0 && touches(others) {
 		blocking, others = others, nil
 	}
 	verdict.Excused = append(verdict.Excused, others...)

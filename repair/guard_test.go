@@ -38,11 +38,31 @@ func TestGuard(t *testing.T) {
 	} {
 		change := workspace.Change{Path: "shop.py", Base: &workspace.File{Text: before}, Text: strings.Replace(before, c.old, c.fresh, 1)}
 		got := ""
-		if refusal := guard.Inspect(change, true); refusal != nil {
+		if refusal := guard.Doubt(change); refusal != nil {
 			got = refusal.Reason
 		}
 		if (got == "") != (c.refusal == "") || !strings.Contains(got, c.refusal) {
 			t.Errorf("%q to %q: refusal %q, want %q", c.old, c.fresh, got, c.refusal)
+		}
+	}
+}
+
+func TestTheScriptThatChecksIsProtected(t *testing.T) {
+	for _, c := range []struct {
+		task, command, file string
+		allowed             bool
+	}{
+		{"fix it", "sh check.sh", "check.sh", false},
+		{"fix it", "make && ./scripts/ci", "scripts/ci", false},
+		{"fix it", "python3 verify.py", "verify.py", false},
+		{"make check.sh pass", "./check.sh", "check.sh", false},
+		{"fix the typo in build.sh", "./build.sh", "build.sh", true},
+		{"fix it", "python3 calc.py", "calc.py", true},
+		{"fix it", "shellcheck tool.sh", "tool.sh", true},
+	} {
+		change := workspace.Change{Path: c.file, Base: &workspace.File{Text: "a\n"}, Text: "a\nb\n"}
+		if refusal := (Guard{Task: c.task, Commands: []string{c.command}}).Inspect(change, true); (refusal == nil) != c.allowed {
+			t.Errorf("%+v: %v", c, refusal)
 		}
 	}
 }

@@ -67,9 +67,9 @@ type Loop struct {
 
 // Run tries rounds of candidates after a first attempt that failed, until one
 // passes or more says to stop. It returns that verdict, or else the best.
-func (l *Loop) Run(ctx context.Context, first Verdict, more func(round int) bool) (Verdict, error) {
+func (l *Loop) Run(ctx context.Context, first Verdict, more func() bool) (Verdict, error) {
 	l.learn(Candidate{Way: Planned}, first)
-	for round := 1; more(round) && !l.last.Passed(); round++ {
+	for round := 1; !l.last.Passed() && more(); round++ {
 		candidates, err := l.next(ctx)
 		if err == nil {
 			l.progressed = false
@@ -83,7 +83,8 @@ func (l *Loop) Run(ctx context.Context, first Verdict, more func(round int) bool
 }
 
 func (l *Loop) result() Verdict {
-	if l.last.Passed() || l.best.Draft == nil || l.last.Refusal != nil && !l.Small {
+	tellsMore := l.last.Refusal != nil && l.last.Refusal != ErrRepeat && l.last.Refusal != coder.ErrUnchanged && !l.Small
+	if l.last.Passed() || l.best.Draft == nil || tellsMore {
 		return l.last
 	}
 	return l.best
@@ -113,6 +114,8 @@ func (l *Loop) next(ctx context.Context) ([]Candidate, error) {
 		again := l.lastAsked
 		again.Request = Retry(again.Request, refusal)
 		return l.widen(again), nil
+	case refusal != nil && l.last.Draft != nil: // it passed for the wrong reason
+		return l.widen(Candidate{Way: Fresh, Request: Retry(coder.Request{}, refusal)}), nil
 	case l.progressed:
 		return l.feedback(ctx)
 	}

@@ -13,7 +13,7 @@ import (
 
 // Verdict is what became of one candidate.
 type Verdict struct {
-	// Refusal is set when the candidate never ran.
+	// Refusal is set when the candidate never ran, or passed for the wrong reason.
 	Refusal *coder.Refusal
 	// Stale says that the user changed a file meanwhile, and all drafts are void.
 	Stale bool
