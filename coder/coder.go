@@ -48,8 +48,8 @@ type Request struct {
 	Hide bool
 	// Rest, with Hide, asks for the definition from that line to its end.
 	Rest bool
-	// Lead, with Hide, gives the model the line's first word.
-	Lead bool
+	// Lead, with Hide, is how much of the line's beginning the model is given.
+	Lead Lead
 
 	Temperature *float64
 	Seed        int

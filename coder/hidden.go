@@ -25,10 +25,8 @@ func (q Question) hiding(model Model, brief prompt.Brief, v view, definition []s
 		// Tokenizers join a word to the space before it, so the last one is left to the model.
 		part, q.chat.Stop, q.chat.MaxTokens = "continue", []string{"\n"}, lineTokens
 		q.chat.Prefill = "```" + v.Language + "\n" + joinLines(above(definition, at)) + indent[:max(0, len(indent)-1)]
-		if q.Lead && !q.Rest {
-			if q.lead = leadOf(definition[at]); q.lead != "" {
-				q.chat.Prefill += indent[max(0, len(indent)-1):] + q.lead
-			}
+		if q.lead = q.Lead.of(strings.TrimSpace(definition[at]), q.Seed); q.lead != "" {
+			q.chat.Prefill += indent[max(0, len(indent)-1):] + q.lead
 		}
 		if q.Rest {
 			q.Hide, q.chat.Prefill = false, "```"+v.Language // what comes back is a whole definition
@@ -54,20 +52,6 @@ func (q *Question) continueFrom(definition []string, at int) {
 	q.chat.Prefill = strings.Join(append([]string{q.chat.Prefill}, definition[:at]...), "\n")
 	q.chat.Stop, q.open = slices.Compact(absentFrom(strings.Join(definition[max(0, at-1):], "\n"), next)), true
 	q.chat.MaxTokens = 100 + 3*(tokens.Count(text)-tokens.Count(joinLines(definition[:at])))/2
-}
-
-// leadOf is the keyword that opens a line, or the name that it assigns to. It
-// keeps the model's line in step with the code below, which it cannot see.
-func leadOf(line string) string {
-	fields := strings.Fields(line)
-	lead := 0
-	for lead < len(fields)-1 && slices.Contains([]string{"}", "else", "if", "elif", "while", "for", "return", "case", "yield", "const", "let", "var"}, fields[lead]) {
-		lead++
-	}
-	if len(fields) > lead+2 && slices.Contains([]string{"=", ":=", "+=", "-="}, fields[lead+1]) && !strings.Contains(fields[lead], "[") {
-		lead++
-	}
-	return strings.Join(fields[:lead], " ")
 }
 
 // headOf counts the lines of a definition's signature and docstring.

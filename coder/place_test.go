@@ -143,7 +143,7 @@ func TestHiddenLine(t *testing.T) {
 
 func TestHiddenLineWithItsFirstWord(t *testing.T) {
 	files := memory{"a.py": "def f(a, b):\n    total = a - b\n    return total\n"}
-	request := Request{Target: Target{Path: "a.py", Symbol: "f", Line: 2}, Hide: true, Lead: true}
+	request := Request{Target: Target{Path: "a.py", Symbol: "f", Line: 2}, Hide: true, Lead: FirstWord}
 	for _, reply := range []string{" = a + b", "total = a + b"} {
 		if got, err := place(files, "fix f", request, parrot{reply, true}); err != nil || !strings.Contains(got["a.py"], "\n    total = a + b\n") {
 			t.Errorf("reply %q gives %q, %v", reply, got["a.py"], err)

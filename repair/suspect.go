@@ -94,8 +94,8 @@ func (s *Suspect) hiddenLines(most int) []Candidate {
 	// Few lines get several samples each, as the prompt is paid for already.
 	for i := range max(likely, most/2) {
 		line := &s.Lines[i%likely]
-		// Every third time the fault is allowed to be in the line's first word.
-		request := coder.Request{Target: s.Target, Hide: true, Lead: line.asked%3 != 2}
+		leads := []coder.Lead{coder.FirstWord, coder.SomeWords, coder.SomeWords, coder.NoLead}
+		request := coder.Request{Target: s.Target, Hide: true, Lead: leads[line.asked%len(leads)]}
 		if request.Line = line.Number; line.asked > 0 {
 			request = sampled(request)
 		}
