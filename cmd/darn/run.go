@@ -78,6 +78,9 @@ func (a *app) runTask(ctx context.Context, session *agent.Session, task agent.Ta
 	default:
 		shown := outcome
 		shown.Report = fromHere(filepath.Join(a.loaded.Workspace, outcome.Report))
+		if task.ReviewDiff != nil {
+			shown.Diff = "" // the user has just read it
+		}
 		a.ui.Outcome(shown)
 	}
 	return outcome, err
