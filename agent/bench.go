@@ -41,7 +41,7 @@ func (r *run) Try(ctx context.Context, round int, candidates []repair.Candidate,
 	r.repairing = true
 	r.emit(event.Stage{Name: event.Repair, Detail: fmt.Sprintf("round %d: %s", round, candidates[0].Way)})
 	if candidates[0].Request.Path == "" {
-		verdict, err := r.replay(ctx, round, candidates[0])
+		verdict, err := r.replay(ctx, candidates[0])
 		if err == nil {
 			each(candidates[0], verdict)
 		}
@@ -66,7 +66,7 @@ func (r *run) Try(ctx context.Context, round int, candidates []repair.Candidate,
 				draft, err = anew, nil
 			}
 		}
-		verdict, err := r.judge(ctx, round, reply.Candidate, draft, err)
+		verdict, err := r.judge(ctx, reply.Candidate, draft, err)
 		if err != nil {
 			return err
 		}
@@ -109,12 +109,12 @@ func (r *run) askAll(ctx context.Context, candidates []repair.Candidate) <-chan 
 }
 
 // replay drafts the plan's edits from the floor, and judges them.
-func (r *run) replay(ctx context.Context, round int, c repair.Candidate) (repair.Verdict, error) {
+func (r *run) replay(ctx context.Context, c repair.Candidate) (repair.Verdict, error) {
 	draft, err := r.draftSteps(ctx, r.firstEdit, r.lastEdit, c.Request)
-	if round == 0 && err == nil {
+	if !r.repairing && err == nil {
 		r.emit(event.Stage{Name: event.Validate})
 	}
-	return r.judge(ctx, round, c, draft, err)
+	return r.judge(ctx, c, draft, err)
 }
 
 // place returns base with an answer's edits, if they get past the guards.
@@ -125,16 +125,19 @@ func (r *run) place(ctx context.Context, base *coder.Draft, answer coder.Answer,
 	if err != nil {
 		return nil, nil, err
 	}
+	guard, frugal := r.guard(), r.isFrugal()
 	for _, change := range draft.Changes() {
 		if !slices.Contains(placed.Paths, change.Path) {
 			continue
 		}
 		inPlan := planned && slices.ContainsFunc(r.steps, func(s planner.Step) bool { return s.Path == change.Path })
-		if refusal := r.guard().Inspect(change, inPlan); refusal != nil {
+		if refusal := guard.Inspect(change, inPlan); refusal != nil {
 			return nil, nil, refusal
 		}
-		if refusal := r.guard().Doubt(change); refusal != nil && r.isFrugal() {
-			return nil, nil, refusal // others are doubted once they pass: a real failure tells them more
+		if frugal { // others are doubted once they pass: a real failure tells them more
+			if refusal := guard.Doubt(change); refusal != nil {
+				return nil, nil, refusal
+			}
 		}
 		if err := r.checkSyntax(ctx, change, answer.Hide); err != nil {
 			return nil, nil, &coder.Refusal{Reason: err.Error()}
@@ -145,9 +148,9 @@ func (r *run) place(ctx context.Context, base *coder.Draft, answer coder.Answer,
 }
 
 // judge gives the verdict on a draft, or on the fault that there is none.
-func (r *run) judge(ctx context.Context, round int, c repair.Candidate, draft *coder.Draft, fault error) (verdict repair.Verdict, err error) {
+func (r *run) judge(ctx context.Context, c repair.Candidate, draft *coder.Draft, fault error) (verdict repair.Verdict, err error) {
 	if err = fault; err == nil {
-		verdict, err = r.test(ctx, draft, round > 0 && r.isFrugal())
+		verdict, err = r.test(ctx, draft, r.repairing && r.isFrugal())
 	}
 	if errors.Is(err, workspace.ErrChanged) {
 		r.note(fmt.Sprintf("%v; starting again from the new text", err))

@@ -42,7 +42,7 @@ func (r *run) carryOut(ctx context.Context, plan planner.Plan) (repair.Verdict, 
 	for _, step := range r.steps[end:] {
 		r.addCommand(step)
 	}
-	verdict, err := r.replay(ctx, 0, repair.Candidate{Way: repair.Planned})
+	verdict, err := r.replay(ctx, repair.Candidate{Way: repair.Planned})
 	if verdict.Passed() && err == nil {
 		for i := end; i < len(r.steps); i++ {
 			r.emit(event.Stepped{Index: i, Step: r.steps[i]})

@@ -35,14 +35,8 @@ func (r *run) keepsExamples(ctx context.Context, verdict *repair.Verdict, change
 		return nil
 	}
 	check := validate.Check{Kind: validate.Test, Command: proc.Quote(argv...), Source: "the documented examples"}
-	examples := func() (result validate.Result, err error) {
-		err = r.tx.TrackCheck(ctx, func() (err error) {
-			result, err = r.checker.Run(ctx, check, validate.Options{Timeout: 10*time.Second + r.goal.Targets().Duration})
-			return err
-		})
-		return result, err
-	}
-	after, err := examples()
+	limit := validate.Options{Timeout: 10*time.Second + r.goal.Targets().Duration}
+	after, err := r.runTracked(ctx, check, limit)
 	if err != nil || after.Status != validate.Failed {
 		return err
 	}
@@ -50,7 +44,7 @@ func (r *run) keepsExamples(ctx context.Context, verdict *repair.Verdict, change
 	if err := r.tx.Revert(r.floor); err != nil {
 		return err
 	}
-	before, err := examples()
+	before, err := r.runTracked(ctx, check, limit)
 	if broken := validate.Compare(before, after).New; len(broken) > 0 && len(before.Passed) > 0 {
 		r.emit(event.Checked{Result: after})
 		verdict.Kind, verdict.Failures, verdict.Broken = validate.Test, broken, len(broken)

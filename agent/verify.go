@@ -108,7 +108,8 @@ func (r *run) verify(ctx context.Context, changes []workspace.Change, likeliestF
 			return verdict, ctx.Err()
 		}
 	}
-	return verdict, cmp.Or(r.keepsExamples(ctx, &verdict, changes), ctx.Err())
+	err = r.keepsExamples(ctx, &verdict, changes)
+	return verdict, cmp.Or(err, ctx.Err())
 }
 
 // patienceFor cuts a check short that the change has sent into an endless loop.
@@ -132,14 +133,7 @@ func (r *run) patienceFor(check validate.Check) time.Duration {
 func (r *run) check(ctx context.Context, check validate.Check, options validate.Options, baseline bool) (result validate.Result, err error) {
 	r.emit(event.Checking{Check: check})
 	options.OnLine = func(line string) { r.emit(event.Output{Line: line}) }
-	track := r.tx.TrackCheck
-	if check.Kind == repair.Command {
-		track = r.tx.Track
-	}
-	err = track(ctx, func() (err error) {
-		result, err = r.checker.Run(ctx, check, options)
-		return err
-	})
+	result, err = r.runTracked(ctx, check, options)
 	if errors.Is(err, proc.ErrCannotConfine) || errors.Is(err, proc.ErrRefused) {
 		return result, fmt.Errorf("%w: %w", ErrSetup, err)
 	}
@@ -154,4 +148,17 @@ func (r *run) check(ctx context.Context, check validate.Check, options validate.
 		return result, fmt.Errorf("%w: `%s` cannot run: %s", ErrSetup, check.Command, result.Advice)
 	}
 	return result, nil
+}
+
+// runTracked runs a command so that what it does to the files can be taken back.
+func (r *run) runTracked(ctx context.Context, check validate.Check, options validate.Options) (result validate.Result, err error) {
+	track := r.tx.TrackCheck
+	if check.Kind == repair.Command {
+		track = r.tx.Track
+	}
+	err = track(ctx, func() (err error) {
+		result, err = r.checker.Run(ctx, check, options)
+		return err
+	})
+	return result, err
 }
