@@ -47,6 +47,9 @@ func (r *run) Try(ctx context.Context, round int, candidates []repair.Candidate,
 		}
 		return err
 	}
+	if candidates[0].Guess != "" {
+		return r.tryGuesses(ctx, candidates, each)
+	}
 	asking, stop := context.WithCancel(ctx)
 	replies := r.askAll(asking, candidates)
 	defer func() {
@@ -72,6 +75,29 @@ func (r *run) Try(ctx context.Context, round int, candidates []repair.Candidate,
 		}
 		if each(reply.Candidate, verdict); verdict.Passed() || verdict.Stale {
 			return nil
+		}
+	}
+	return ctx.Err()
+}
+
+// Proofread has the model say what it would change in some lines of a definition.
+func (r *run) Proofread(ctx context.Context, target coder.Target, lines []int) ([]coder.Guess, error) {
+	r.emit(event.Stage{Name: event.Repair, Detail: fmt.Sprintf("proofreading %s of %s", count(len(lines), "line"), target)})
+	return coder.Proofread(ctx, r.coder, r.clean, target, lines)
+}
+
+func (r *run) tryGuesses(ctx context.Context, candidates []repair.Candidate, each func(repair.Candidate, repair.Verdict)) error {
+	for _, c := range candidates {
+		draft, err := r.clean.WithLine(c.Request.Path, c.Request.Line, c.Guess)
+		if err == nil {
+			err = r.admit(ctx, draft.Changes()[0], false, true)
+		}
+		verdict, err := r.judge(ctx, c, draft, err)
+		if err != nil {
+			return err
+		}
+		if each(c, verdict); verdict.Passed() || verdict.Stale {
+			break
 		}
 	}
 	return ctx.Err()
@@ -125,26 +151,34 @@ func (r *run) place(ctx context.Context, base *coder.Draft, answer coder.Answer,
 	if err != nil {
 		return nil, nil, err
 	}
-	guard, frugal := r.guard(), r.isFrugal()
 	for _, change := range draft.Changes() {
 		if !slices.Contains(placed.Paths, change.Path) {
 			continue
 		}
 		inPlan := planned && slices.ContainsFunc(r.steps, func(s planner.Step) bool { return s.Path == change.Path })
-		if refusal := guard.Inspect(change, inPlan); refusal != nil {
-			return nil, nil, refusal
-		}
-		if frugal { // others are doubted once they pass: a real failure tells them more
-			if refusal := guard.Doubt(change); refusal != nil {
-				return nil, nil, refusal
-			}
-		}
-		if err := r.checkSyntax(ctx, change, answer.Hide); err != nil {
-			return nil, nil, &coder.Refusal{Reason: err.Error()}
+		if err := r.admit(ctx, change, inPlan, answer.Hide); err != nil {
+			return nil, nil, err
 		}
 	}
 	r.note(placed.Notes...)
 	return draft, placed.Paths, nil
+}
+
+// admit refuses a change that is not worth running. cheap says that it is one of many guesses.
+func (r *run) admit(ctx context.Context, change workspace.Change, inPlan, cheap bool) error {
+	guard := r.guard()
+	if refusal := guard.Inspect(change, inPlan); refusal != nil {
+		return refusal
+	}
+	if r.isFrugal() { // others are doubted once they pass: a real failure tells them more
+		if refusal := guard.Doubt(change); refusal != nil {
+			return refusal
+		}
+	}
+	if err := r.checkSyntax(ctx, change, cheap); err != nil {
+		return &coder.Refusal{Reason: err.Error()}
+	}
+	return nil
 }
 
 // judge gives the verdict on a draft, or on the fault that there is none.

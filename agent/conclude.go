@@ -9,7 +9,6 @@ import (
 	"darn/agent/event"
 	"darn/repair"
 	"darn/validate"
-	"darn/workspace"
 )
 
 // conclude turns the last verdict into a status that claims no more than the
@@ -30,8 +29,8 @@ func (r *run) conclude(ctx context.Context, verdict repair.Verdict) error {
 	for _, f := range verdict.Excused {
 		out.Excused = append(out.Excused, repair.Describe(f))
 	}
-	if out.Status, out.Reason = statusOf(verdict); out.Status == event.Passed && len(out.Fixed) == 0 {
-		if err := r.seekWitness(ctx, verdict); err != nil {
+	if out.Status, out.Reason = statusOf(verdict); out.Status == event.Passed {
+		if err := r.weighEvidence(ctx, verdict); err != nil {
 			return err
 		}
 	}
@@ -83,38 +82,6 @@ func statusOf(verdict repair.Verdict) (event.Status, string) {
 		return event.Unverified, "the plan's commands succeeded, but the project has no checks, so the change is untested"
 	}
 	return event.Unverified, "no check could judge the change, so it is untested; set TEST_COMMAND to have one"
-}
-
-// seekWitness finds out whether anything checked the task itself: it runs the
-// tests that the change brought without the rest of the change.
-func (r *run) seekWitness(ctx context.Context, verdict repair.Verdict) error {
-	const none = "No test went from failing to passing: the checks show that nothing broke, not that the task is done."
-	changes := verdict.Draft.Changes()
-	tests := slices.DeleteFunc(slices.Clone(changes), func(c workspace.Change) bool { return !workspace.IsTest(c.Path) })
-	at := slices.IndexFunc(r.checks, func(c validate.Check) bool { return c.Kind == validate.Test })
-	if len(tests) == 0 || len(tests) == len(changes) || at < 0 || len(r.commands) > 0 {
-		r.caveat(none)
-		return nil
-	}
-	r.note("running the changed tests without the rest of the change, to see them fail")
-	whole := r.tx.Mark()
-	if err := r.tx.Revert(r.floor); err != nil {
-		return err
-	}
-	if err := r.tx.Apply(tests...); err != nil {
-		return err
-	}
-	result, err := r.check(ctx, r.checks[at], validate.Options{Timeout: r.patienceFor(r.checks[at])}, false)
-	if err != nil {
-		return err
-	}
-	for _, f := range validate.Compare(r.goal.Before(r.checks[at]), result).New {
-		r.outcome.Fixed = append(r.outcome.Fixed, repair.Name(f)+" (written in this run)")
-	}
-	if len(r.outcome.Fixed) == 0 {
-		r.caveat(none)
-	}
-	return r.tx.Revert(whole)
 }
 
 func (r *run) caveat(text string) {

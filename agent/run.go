@@ -195,7 +195,7 @@ func (r *run) checkPlan(plan planner.Plan) (planner.Plan, error) {
 // repair goes on for MAX_REPAIR_ATTEMPTS rounds or, with a time limit, until then.
 func (r *run) repair(ctx context.Context, first repair.Verdict) (repair.Verdict, error) {
 	const idleLimit = 12 // rounds in a row that bring nothing new to check
-	loop := repair.Loop{Bench: r, Small: r.isFrugal(), Width: r.coder.Info().Slots, Budget: r.failureBudget()}
+	loop := repair.Loop{Bench: r, Small: r.isFrugal(), Proofreads: r.coder.Info().Odds, Width: r.coder.Info().Slots, Budget: r.failureBudget()}
 	if len(r.goal.Targets().Failures) > 0 && len(r.landed) == 0 {
 		loop.Suspects = repair.FindSuspects(r.hits, r.covered, r.clean)
 	}

@@ -1,6 +1,7 @@
 package coder
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"maps"
@@ -45,6 +46,20 @@ func (d *Draft) Text(path string) (string, error) {
 // Copy returns a draft that can change without changing this one.
 func (d *Draft) Copy() *Draft {
 	return &Draft{files: d.files, paths: d.paths, entries: maps.Clone(d.entries)}
+}
+
+// WithLine returns the draft with one line of a file replaced.
+func (d *Draft) WithLine(path string, number int, line string) (*Draft, error) {
+	e, err := d.load(path)
+	lines := strings.Split(e.text, "\n")
+	if err != nil || number > len(lines) || lines[number-1] == line {
+		return nil, cmp.Or[error](err, ErrUnchanged)
+	}
+	lines[number-1] = line
+	e.text = strings.Join(lines, "\n")
+	changed := d.Copy()
+	changed.entries[path] = e
+	return changed, nil
 }
 
 // Parts returns the draft once for each of its hunks, without that hunk.

@@ -18,7 +18,7 @@ func (q Question) hiding(model Model, brief prompt.Brief, v view, definition []s
 	if at < 0 || at >= len(definition) {
 		return q, refuse("line %d is not in %s", q.Line, v.Subject)
 	}
-	brief.Files = nil
+	brief.Files, brief.Failures = nil, withoutQuotes(brief.Failures, definition)
 	brief.Snippets = slices.DeleteFunc(slices.Clone(brief.Snippets), func(s retrieval.Snippet) bool { return !workspace.IsTest(s.Path) })
 	indent, part := indentOf(definition[at]), "hole"
 	if model.Info().Prefill {
@@ -38,6 +38,14 @@ func (q Question) hiding(model Model, brief prompt.Brief, v view, definition []s
 	var err error
 	q.chat.Messages, err = brief.Fit(func(prompt.Brief) string { return render(part, v) })
 	return q, err
+}
+
+// withoutQuotes drops the lines in which a failure's stack quotes a definition.
+func withoutQuotes(failure string, definition []string) string {
+	code := lineSet(essence(definition))
+	return joinLines(slices.DeleteFunc(splitLines(failure), func(line string) bool {
+		return code[strings.TrimSpace(strings.TrimPrefix(line, ">"))] || strings.Contains(line, "^") && strings.Trim(line, " ^~") == ""
+	}))
 }
 
 // continueFrom has the model write a definition from a line to its end, and

@@ -24,6 +24,7 @@ const (
 	NextSuspect Way = "the next suspect"
 	HiddenLine  Way = "the suspect line hidden"
 	HiddenRest  Way = "the body hidden"
+	Proofread   Way = "the suspect lines proofread"
 	Smaller     Way = "a smaller part of the fix"
 )
 
@@ -35,12 +36,16 @@ type Candidate struct {
 	Request coder.Request
 	// On is the draft to build on; nil means the code as it was.
 	On *coder.Draft
+	// Guess, if set, is the line at Request.Line, which the model has written already.
+	Guess string
 }
 
 // Bench writes and checks candidates.
 type Bench interface {
 	// Try tells each of every verdict, and stops at the first that passes.
 	Try(ctx context.Context, round int, candidates []Candidate, each func(Candidate, Verdict)) error
+	// Proofread has the model say what it would change in some lines of a definition.
+	Proofread(ctx context.Context, target coder.Target, lines []int) ([]coder.Guess, error)
 	// Locate finds where to mend a failed candidate, and code that bears on its error.
 	Locate(ctx context.Context, failed Verdict) (coder.Target, []retrieval.Snippet, error)
 }
@@ -52,6 +57,8 @@ type Loop struct {
 	// Small says that the model gains more from many short samples than from
 	// being shown its mistake.
 	Small bool
+	// Proofreads says that the server can tell how likely the model finds each token.
+	Proofreads bool
 	// Width is how many candidates the server can write side by side.
 	Width int
 	// Budget is the most tokens of failures in a prompt.
@@ -63,6 +70,7 @@ type Loop struct {
 	progressed bool // the last round improved on best
 	turn       int  // through the ways, while nothing improves
 	samples    int
+	guesses    []guess // best first
 }
 
 // Run tries rounds of candidates after a first attempt that failed, until one
@@ -71,7 +79,7 @@ func (l *Loop) Run(ctx context.Context, first Verdict, more func() bool) (Verdic
 	l.learn(Candidate{Way: Planned}, first)
 	for round := 1; !l.last.Passed() && more(); round++ {
 		candidates, err := l.next(ctx)
-		if err == nil {
+		if err == nil && len(candidates) > 0 {
 			l.progressed = false
 			err = l.Bench.Try(ctx, round, candidates, l.learn)
 		}
@@ -94,7 +102,7 @@ func (l *Loop) learn(c Candidate, v Verdict) {
 	l.last, l.lastAsked = v, c
 	switch {
 	case v.Stale:
-		l.best = Verdict{}
+		l.best, l.guesses, l.Proofreads = Verdict{}, nil, false // the lines have moved
 	case v.betterThan(l.best):
 		l.best, l.progressed = v, true
 	}
@@ -108,9 +116,11 @@ func (l *Loop) next(ctx context.Context) ([]Candidate, error) {
 	switch refusal := l.last.Refusal; {
 	case l.last.Stale:
 		return []Candidate{{Way: Fresh}}, nil
+	case l.Small && l.proofreadingWorth() > l.samplingWorth():
+		return l.proofread(ctx)
 	case l.Small && len(l.Suspects) > 0:
 		return l.sweep(ctx)
-	case refusal != nil && refusal != ErrRepeat && refusal != coder.ErrUnchanged && l.lastAsked.Request.Path != "" && !l.lastAsked.Request.Hide:
+	case refusal != nil && refusal != ErrRepeat && refusal != coder.ErrUnchanged && l.lastAsked.Request.Path != "" && !l.lastAsked.Request.Hide && l.lastAsked.Way != Proofread:
 		again := l.lastAsked
 		again.Request = Retry(again.Request, refusal)
 		return l.widen(again), nil
@@ -121,13 +131,15 @@ func (l *Loop) next(ctx context.Context) ([]Candidate, error) {
 	}
 	ways := []Way{Fresh, Feedback}
 	if len(l.Suspects) > 0 {
-		ways = []Way{Fresh, NextSuspect, Feedback, HiddenLine}
+		ways = []Way{Fresh, NextSuspect, Feedback, HiddenLine, Proofread}
 	}
 	way := ways[l.turn%len(ways)]
 	l.turn++
 	switch {
 	case way == Feedback && l.best.Draft != nil:
 		return l.feedback(ctx)
+	case way == Proofread && l.proofreadingWorth() > 0:
+		return l.proofread(ctx)
 	case way == NextSuspect:
 		return l.widen(l.likeliest().rewrite()), nil
 	case way == HiddenLine && len(l.likeliest().Lines) > 0:
@@ -174,6 +186,14 @@ func (l *Loop) sweep(ctx context.Context) ([]Candidate, error) {
 		candidates[i].Request.Seed = l.samples
 	}
 	return candidates, nil
+}
+
+// samplingWorth is the worth of a sweep, on the scale of a line to proofread.
+func (l *Loop) samplingWorth() float64 {
+	if len(l.Suspects) == 0 {
+		return 0
+	}
+	return 0.25 * l.likeliest().Weight
 }
 
 func (l *Loop) likeliest() *Suspect {

@@ -26,6 +26,7 @@ type Line struct {
 	Number int
 	Weight float64
 	asked  int
+	unread float64 // the worth of proofreading it, from 0 to 1
 }
 
 // FindSuspects pairs the best-ranked definitions with their covered lines.
@@ -50,7 +51,7 @@ func FindSuspects(hits []retrieval.Hit, covered []validate.Suspect, draft *coder
 			Weight: 1 / (1 + 0.5*float64(len(suspects))),
 			length: hit.EndLine - hit.StartLine + 1,
 		}
-		inDocstring := false
+		inDocstring, best := false, 0.0
 		for number := hit.StartLine + 1; number <= hit.EndLine; number++ {
 			line := lines[number-1]
 			weight := scores[validate.Location{Path: hit.Path, Line: number}]
@@ -58,8 +59,11 @@ func FindSuspects(hits []retrieval.Hit, covered []validate.Suspect, draft *coder
 				weight = 1 // without coverage, any line may be the one
 			}
 			if inDocstring = inDocstring != (strings.Count(line, `"""`)%2 == 1); weight > 0 && holdsLogic(line) {
-				s.Lines = append(s.Lines, Line{Number: number, Weight: weight})
+				s.Lines, best = append(s.Lines, Line{Number: number, Weight: weight}), max(best, weight)
 			}
+		}
+		for i := range s.Lines {
+			s.Lines[i].unread = s.Weight * s.Lines[i].Weight / best
 		}
 		suspects = append(suspects, s)
 	}

@@ -106,10 +106,11 @@ func (l *Log) steps(p *page) {
 }
 
 func (l *Log) attempts(p *page) {
-	round := -1
+	const inFull = 2 // of a round's failed candidates; the rest get a line each
+	round, failed := -1, 0
 	for _, try := range l.tries {
 		if try.Round != round {
-			round = try.Round
+			round, failed = try.Round, 0
 			p.paragraph("## Attempt %d", round+1)
 		}
 		verdict := "passed"
@@ -124,6 +125,11 @@ func (l *Log) attempts(p *page) {
 			p.paragraph("Refused (%s): %s", title, prose(try.Problem))
 			continue
 		}
+		if failed++; verdict == "failed" && failed > inFull && len(newLines(try.Diff)) == 1 {
+			problem, _, _ := strings.Cut(try.Problem, "\n")
+			p.paragraph("Failed (%s): %s gave %s", title, code(newLines(try.Diff)[0]), prose(problem))
+			continue
+		}
 		p.paragraph("### %s: %s", strings.ToUpper(title[:1])+title[1:], verdict)
 		if try.Problem != "" {
 			p.block(try.Problem)
@@ -133,6 +139,15 @@ func (l *Log) attempts(p *page) {
 		}
 		results(p, try.Results, verdict == "passed")
 	}
+}
+
+func newLines(diff string) (lines []string) {
+	for line := range strings.Lines(diff) {
+		if added, ok := strings.CutPrefix(line, "+"); ok && !strings.HasPrefix(line, "+++ ") {
+			lines = append(lines, strings.TrimSpace(added))
+		}
+	}
+	return lines
 }
 
 // results shows each command with its output. Of many failed candidates only

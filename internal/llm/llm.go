@@ -31,6 +31,7 @@ type Request struct {
 	MaxTokens   int      // of the answer; reasoning gets room on top
 	Temperature *float64 // nil means the user's setting
 	Seed        int      // 0 means random
+	Odds        int      // how many of the likeliest first tokens to report, if Info.Odds
 	OnDelta     func(Delta)
 }
 
@@ -63,7 +64,14 @@ type ToolCall struct {
 type Reply struct {
 	Text, Thinking string
 	Calls          []ToolCall
+	Odds           []Token // what the reply might have begun with, likeliest first
 	Usage          Usage
+}
+
+// Token is a piece of text, and the chance that the model gives it.
+type Token struct {
+	Text   string
+	Chance float64
 }
 
 // Usage is what a reply cost. Counts that the server left out are estimated.
@@ -78,6 +86,7 @@ type Info struct {
 	Window, Slots         int
 	Parameters            float64 // billions; 0 if unknown
 	Tools, Prefill, Trial bool
+	Odds                  bool    // the server can say what is likely to follow a Prefill
 	ReadRate, WriteRate   float64 // tokens a second, in this or earlier runs; 0 if unknown
 }
 

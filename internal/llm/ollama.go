@@ -17,6 +17,9 @@ import (
 // From this version on, Ollama is known to apply a schema whether or not the model thinks.
 const onePassSchemas = "v0.40.0"
 
+// From this version on, Ollama reports how likely each token was.
+const firstWithOdds = "v0.12.11"
+
 // ollama speaks Ollama's own API, through its own client.
 type ollama struct {
 	endpoint
@@ -78,6 +81,7 @@ func (o *ollama) describe(ctx context.Context, name string, wanted int) (profile
 	p.Window, p.Parameters = min(wanted, int(trained)), parameters/1e9
 	p.Tools = can(model.CapabilityTools) || len(shown.Capabilities) == 0
 	p.Prefill = !p.canThink && (renderer == "qwen3-coder" || renderer == "" && continuesReply(shown.Template))
+	p.Odds = p.Prefill && semver.Compare("v"+o.version, firstWithOdds) >= 0
 	p.mustThink = p.canThink && (parser == "harmony" || strings.ReplaceAll(architecture, "-", "") == "gptoss")
 	byTemplate := parser == "" && strings.Contains(shown.Template, ".Think")
 	p.thinksForSchema = !byTemplate && parser != "gemma4" && semver.Compare("v"+o.version, onePassSchemas) < 0
@@ -124,6 +128,7 @@ func (o *ollama) chat(ctx context.Context, c call, out *stream) error {
 		if r.RemoteHost != "" {
 			return cloudError(c.profile.Name)
 		}
+		out.addOdds(r.Logprobs)
 		callBytes := 0
 		for _, made := range r.Message.ToolCalls {
 			arguments := made.Function.Arguments.String()
@@ -141,7 +146,7 @@ func (o *ollama) chat(ctx context.Context, c call, out *stream) error {
 
 func (o *ollama) chatRequest(c call) (*api.ChatRequest, error) {
 	request := o.request(c.profile)
-	request.Format = c.Schema
+	request.Format, request.Logprobs, request.TopLogprobs = c.Schema, c.Odds > 0, c.Odds
 	options := request.Options
 	options["num_predict"], options["temperature"], options["top_p"] = c.MaxTokens, c.temperature, c.topP
 	options["repeat_penalty"] = 1.0 // code must repeat its names

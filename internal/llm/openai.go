@@ -74,7 +74,7 @@ func (o *openAI) describe(ctx context.Context, name string, _ int) (profile, err
 		}
 	}
 	if o.owner == vLLM {
-		p.Slots, p.Prefill = vLLMSlots, true
+		p.Slots, p.Prefill, p.Odds = vLLMSlots, true, true
 	} else if !o.describeLlamaServer(ctx, name, &p) && p.Window == 0 {
 		p.Window = o.lmStudioWindow(ctx, name)
 	}
@@ -101,6 +101,7 @@ func (o *openAI) describeLlamaServer(ctx context.Context, name string, p *profil
 		messages := []wireMessage{{Role: "user", Content: "question"}, {Role: "assistant", Content: "answer\n"}}
 		_ = o.query(ctx, "apply-template", map[string]any{"model": name, "messages": messages}, &rendered)
 		p.Prefill = !p.canThink && strings.HasSuffix(rendered.Prompt, "answer\n")
+		p.Odds = p.Prefill
 	}
 	return true
 }

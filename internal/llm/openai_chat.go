@@ -12,6 +12,8 @@ import (
 	"net/http"
 	"strings"
 	"time"
+
+	"github.com/ollama/ollama/api"
 )
 
 type wireMessage struct {
@@ -39,6 +41,7 @@ type chunk struct {
 	Choices []struct {
 		Delta        wireMessage
 		Message      *wireMessage
+		Logprobs     struct{ Content []api.Logprob }
 		FinishReason string `json:"finish_reason"`
 	}
 	Usage struct {
@@ -90,6 +93,9 @@ func (o *openAI) chatRequest(c call) map[string]any {
 	}
 	if len(c.Stop) > 0 {
 		body["stop"] = c.Stop
+	}
+	if c.Odds > 0 {
+		body["logprobs"], body["top_logprobs"] = true, c.Odds
 	}
 	if c.Seed != 0 {
 		body["seed"] = c.Seed
@@ -183,6 +189,7 @@ func (r *replyReader) take(data []byte) error {
 	}
 	choice := c.Choices[0]
 	out.finish = cmp.Or(choice.FinishReason, out.finish)
+	out.addOdds(choice.Logprobs.Content)
 	if choice.Message != nil {
 		choice.Delta, out.finish = *choice.Message, cmp.Or(out.finish, "stop")
 	}

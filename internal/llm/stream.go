@@ -5,8 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"strings"
 	"time"
+
+	"github.com/ollama/ollama/api"
 
 	"darn/internal/tokens"
 )
@@ -26,6 +29,7 @@ type stream struct {
 
 	// The backend fills in the rest, as far as its server says.
 	calls                          []ToolCall
+	odds                           []Token
 	finish                         string // "" until the finish marker
 	promptTokens, completionTokens int
 	freshTokens                    int // of the prompt, those that were not cached
@@ -54,6 +58,16 @@ func (s *stream) add(content, thinking string, callBytes int) error {
 		return s.capped()
 	}
 	return nil
+}
+
+// addOdds keeps what was likely for the first token. Both APIs send it in one shape.
+func (s *stream) addOdds(tokens []api.Logprob) {
+	if s.odds != nil || len(tokens) == 0 {
+		return
+	}
+	for _, other := range tokens[0].TopLogprobs {
+		s.odds = append(s.odds, Token{other.Token, math.Exp(other.Logprob)})
+	}
 }
 
 // show passes on new content, except what may yet prove an echo of the prefill or a tag.
@@ -111,7 +125,7 @@ func (s *stream) reply() Reply {
 		usage.PromptTokens = cmp.Or(usage.PromptTokens, s.call.estimate)
 		usage.CompletionTokens = cmp.Or(usage.CompletionTokens, tokens.Count(s.content.String())+tokens.Count(s.thinking.String()))
 	}
-	return Reply{Text: text, Thinking: strings.TrimSpace(s.thinking.String() + reasoning), Calls: s.calls, Usage: usage}
+	return Reply{Text: text, Thinking: strings.TrimSpace(s.thinking.String() + reasoning), Calls: s.calls, Odds: s.odds, Usage: usage}
 }
 
 // unfinished says why a stream that ended without an error has no finish marker.

@@ -42,6 +42,11 @@ func (b Brief) Messages(question string) []llm.Message {
 	}
 }
 
+// Bare is a question with no brief before it.
+func Bare(question string) []llm.Message {
+	return []llm.Message{{Role: "system", Content: briefTemplate("system", Brief{})}, {Role: "user", Content: question}}
+}
+
 // Tokens estimates the prompt's size with question after it.
 func (b Brief) Tokens(question string) int {
 	const framing = 24 // the chat template's own markers

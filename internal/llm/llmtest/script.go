@@ -22,7 +22,7 @@ const Marker = "==="
 //	{"path": "a.go"}
 //
 // The options are finish=REASON, status=CODE, delay=TIME, prompt-tokens=N, times=N,
-// cut, endless, hang, repeat (see Reply), call=TOOL (the text is its arguments) and
+// cut, endless, hang, repeat, believes (see Reply), call=TOOL (the text is its arguments) and
 // thinking (the text is the next reply's reasoning). Any other is left in Reply.Options
 // for the caller, which may turn it into a Hook.
 func Parse(script string) ([]Reply, error) {
@@ -78,6 +78,8 @@ func (r *Reply) set(options []string) (times int, err error) {
 			r.Hang = true
 		case "repeat":
 			r.Repeat = true
+		case "believes":
+			r.Believes = true
 		case "call":
 			r.Calls, r.Text = []Call{{Name: value, Arguments: json.RawMessage(r.Text)}}, ""
 		default:

@@ -25,6 +25,7 @@ type Reply struct {
 	Endless        bool          // send Text over and over
 	Hang           bool          // send nothing until the client hangs up
 	Repeat         bool          // give this reply to every later request too
+	Believes       bool          // Text is the code that the model expects: it goes on with it from any line's beginning, with odds if asked
 	PromptTokens   int           // the count to report; by default a quarter of the prompt's bytes; -1 for no counts
 	Hook           func(Request) // runs when the request arrives
 	Options        map[string]string

@@ -1,11 +1,13 @@
 package llmtest
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -15,6 +17,7 @@ import (
 type wire interface {
 	piece(text, thinking string) string
 	call(index int, c Call) string
+	odds(token object) string
 	finish(reason string, promptTokens, completionTokens int) string
 }
 
@@ -39,6 +42,12 @@ func (s *Server) answer(ctx context.Context, w http.ResponseWriter, request Requ
 		_, _ = fmt.Fprint(w, frame)
 		_ = http.NewResponseController(w).Flush()
 	}
+	if reply.Believes {
+		var token object
+		if reply.Text, token = believe(reply.Text, request); token != nil {
+			send(api.odds(token))
+		}
+	}
 	// Small pieces, so that tags and fences are split as real tokens split them.
 	for piece := range slices.Chunk([]rune(reply.Thinking), 5) {
 		send(api.piece("", string(piece)))
@@ -61,6 +70,23 @@ func (s *Server) answer(ctx context.Context, w http.ResponseWriter, request Requ
 	}
 }
 
+// believe goes on with the line of code that shares the longest beginning with the
+// request's last line. Asked for odds, it sends one word, and is nearly sure of it.
+func believe(code string, request Request) (text string, token object) {
+	begun := request.Prompt()
+	begun = begun[strings.LastIndex(begun, "\n")+1:]
+	for line := range strings.SplitSeq(code, "\n") {
+		if rest, ok := strings.CutPrefix(line, begun); ok && text == "" {
+			text = rest + "\n"
+		}
+	}
+	if !bytes.Contains(request.Body, []byte("top_logprobs")) {
+		return text, nil
+	}
+	text = regexp.MustCompile(`^ ?(\w+|\S)|\n`).FindString(text)
+	return text, object{"token": text, "top_logprobs": []object{{"token": text, "logprob": -0.1}}}
+}
+
 func encode(value object) string {
 	text, err := json.Marshal(value)
 	if err != nil {
@@ -79,6 +105,8 @@ func (ollamaWire) call(_ int, c Call) string {
 	calls := []object{{"function": object{"name": c.Name, "arguments": c.Arguments}}}
 	return encode(object{"message": object{"role": "assistant", "tool_calls": calls}}) + "\n"
 }
+
+func (ollamaWire) odds(token object) string { return encode(object{"logprobs": []object{token}}) + "\n" }
 
 func (ollamaWire) finish(reason string, promptTokens, completionTokens int) string {
 	return encode(object{"done": true, "done_reason": reason, "prompt_eval_count": promptTokens, "eval_count": completionTokens}) + "\n"
@@ -100,6 +128,10 @@ func (openAIWire) call(index int, c Call) string {
 		frames = append(frames, delta(object{"tool_calls": []object{{"index": index, "function": object{"arguments": string(piece)}}}}))
 	}
 	return strings.Join(frames, "")
+}
+
+func (openAIWire) odds(token object) string {
+	return event(object{"choices": []object{{"logprobs": object{"content": []object{token}}}}})
 }
 
 func (openAIWire) finish(reason string, promptTokens, completionTokens int) string {
