@@ -7,10 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
-	"path/filepath"
 	"time"
-
-	"darn/workspace"
 )
 
 // ErrInvalid marks a setting that darn cannot use.
@@ -84,32 +81,6 @@ func LoadIn(dir string, flags map[string]string) (Settings, error) {
 	s.Chromium = read(r, "DARN_CHROMIUM", "", program)
 	s.ToolServers, s.Workers, s.Warnings = r.toolServers, r.workers, r.warnings
 	return s, errors.Join(r.errs...)
-}
-
-// workspace lets a project's .env narrow the workspace, but never lead out of its folder.
-func (r *reader) workspace(dir string) string {
-	if v, ok := r.lookup("WORKSPACE_DIR"); ok && v.layer == fromProject && !within(dir, v.text) {
-		r.ignore(v, "it lies outside the folder of that .env; use -w to work there")
-	}
-	if root := read(r, "WORKSPACE_DIR", "", folder); root != "" {
-		return root
-	}
-	return workspace.FindRoot(dir)
-}
-
-func within(dir, path string) bool {
-	path, err := absolute(path)
-	if err != nil {
-		return false
-	}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		path = resolved
-		if dir, err = filepath.EvalSymlinks(dir); err != nil {
-			return false
-		}
-	}
-	rel, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(rel)
 }
 
 // CommandKeys maps each kind of check to the setting that holds its command.

@@ -89,7 +89,7 @@ func TestBadSettingsSayWhereAndWhatToUse(t *testing.T) {
 		`MAX_REPAIR_ATTEMPTS in .env is "many": use a whole number`:   {dotenv: "MAX_REPAIR_ATTEMPTS=many"},
 		`TIME_LIMIT on the command line is "-1m": use a time`:         {flags: pairs{"TIME_LIMIT": "-1m"}},
 		`LOG_LEVEL in the environment is "loud": use DEBUG`:           {env: pairs{"LOG_LEVEL": "loud"}},
-		`WORKSPACE_DIR in .env is "nowhere": there is no such folder`: {dotenv: "WORKSPACE_DIR=nowhere"},
+		`/nowhere": there is no such folder`: {dotenv: "WORKSPACE_DIR=nowhere"},
 		"write one `name: value` a line":                              {user: "LLM_API_KEY=canary123"},
 	} {
 		if _, err := m.load(t); !errors.Is(err, ErrInvalid) || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "canary") {
@@ -169,6 +169,14 @@ func TestAStrangersDotenvLoosensNothing(t *testing.T) {
 	}
 	if s := (machine{dotenv: "TOKEN=canary\nOLLAMA_BASE_URL=10.0.0.2/${TOKEN}"}).mustLoad(t); !s.Server.FromProject || s.Server.URL.Path != "" {
 		t.Errorf("got %+v", s.Server)
+	}
+}
+
+func TestADotenvNamesFoldersFromItsOwn(t *testing.T) {
+	project := filepath.Dir(machine{dotenv: "WORKSPACE_DIR=sub"}.mustLoad(t).Workspace)
+	t.Chdir(t.TempDir())
+	if s, err := LoadIn(project, nil); err != nil || s.Workspace != filepath.Join(project, "sub") {
+		t.Errorf("got %s, %v, %v", s.Workspace, s.Warnings, err)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"darn/workspace"
 )
@@ -17,14 +18,42 @@ func (s Settings) OpenWorkspace() (*workspace.Workspace, error) {
 	return ws, err
 }
 
+// workspace lets the .env in dir narrow the workspace, but never lead out of dir.
+func (r *reader) workspace(dir string) string {
+	v, ok := r.lookup("WORKSPACE_DIR")
+	if ok && v.layer == fromProject {
+		// dir need not be darn's current folder: an editor names its own.
+		if !filepath.IsAbs(v.text) && !strings.HasPrefix(v.text, "~") {
+			v.text = filepath.Join(dir, v.text)
+			r.layers[fromProject][v.key] = v.text
+		}
+		if path, err := absolute(v.text); err != nil || !within(dir, path) {
+			r.ignore(v, "it lies outside the folder of that .env; use -w to work there")
+		}
+	}
+	if root := read(r, "WORKSPACE_DIR", "", folder); root != "" {
+		return root
+	}
+	return workspace.FindRoot(dir)
+}
+
 func holdsHome(root string) bool {
 	home, err := os.UserHomeDir()
 	if err == nil {
-		home, err = filepath.EvalSymlinks(home)
+		_, err = os.Stat(home)
 	}
-	if err != nil {
-		return root == filepath.Dir(root)
+	return root == filepath.Dir(root) || err == nil && within(root, home)
+}
+
+// within reports whether path is dir or lies below it: by where its links lead
+// or, if it does not exist, by its spelling.
+func within(dir, path string) bool {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		path = resolved
+		if dir, err = filepath.EvalSymlinks(dir); err != nil {
+			return false
+		}
 	}
-	below, err := filepath.Rel(root, home)
-	return err == nil && filepath.IsLocal(below)
+	rel, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(rel)
 }
