@@ -258,6 +258,13 @@ func TestTheKeyIsSentAndNeverLogged(t *testing.T) {
 	})
 }
 
+func TestAFillerKeyLeavesErrorsReadable(t *testing.T) {
+	_, settings := serve(t, llmtest.Config{OpenAI: true}, scripted{Status: 400, Text: "the input exceeds the context length"})
+	settings.Server.APIKey = "x"
+	_, err := modelFor(t, settings).Chat(t.Context(), question("?"))
+	wantError(t, err, ErrOverflow, "exceeds the context length")
+}
+
 func TestRatesAllowForTheCacheAndAreRemembered(t *testing.T) {
 	settingsFor(t, "")
 	r := loadRates("host", "model")

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"os"
 	"slices"
 	"strconv"
@@ -164,44 +163,6 @@ func (s *Server) howToGet(withOllama string) string {
 		return withOllama
 	}
 	return "load it in the server"
-}
-
-// notFound explains a 404 from the chat endpoint.
-func (s *Server) notFound(ctx context.Context, name string, err error) error {
-	if statusOf(err) == http.StatusNotFound && strings.Contains(strings.ToLower(cause(err).Error()), "model") {
-		installed, _ := s.Models(ctx) // the message stands without the list
-		return s.missing(name, installed)
-	}
-	return s.explain(ctx, err)
-}
-
-func cloudError(name string) error {
-	return fail(ErrUnusable, "%s is a cloud model, and darn keeps your code on your own machines; name a local one with --model", name)
-}
-
-func isCloudName(name string) bool {
-	name = strings.ToLower(name)
-	return strings.HasSuffix(name, ":cloud") || strings.Contains(name, ":") && strings.HasSuffix(name, "-cloud")
-}
-
-func canonical(name string) string {
-	name = strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(name), ":local"), ":latest")
-	return strings.TrimPrefix(strings.TrimPrefix(name, "registry.ollama.ai/"), "library/")
-}
-
-// billions finds a parameter count, such as 7b or 135M, in a model's name or size.
-func billions(text string) float64 {
-	for _, word := range strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return strings.ContainsRune("-_:/ ", r) }) {
-		scale := map[byte]float64{'m': 1e-3, 'b': 1, 't': 1e3}[word[len(word)-1]]
-		if n, err := strconv.ParseFloat(word[:len(word)-1], 64); err == nil && n*scale >= 0.01 {
-			return n * scale
-		}
-	}
-	return 0
-}
-
-func containsAny(text string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 
 // Memory is how many bytes of memory this machine, or the container that darn is in, has.

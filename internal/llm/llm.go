@@ -6,19 +6,7 @@ package llm
 import (
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"time"
-)
-
-var (
-	// ErrUnusable means that the server or the model cannot be used.
-	ErrUnusable = errors.New("the model server is unusable")
-	// ErrCut means that a reply reached the output cap or began to loop. The Reply
-	// that comes with it holds the fragment.
-	ErrCut = errors.New("the reply was cut")
-	// ErrOverflow means that a prompt does not fit the window, or that the server cut it.
-	ErrOverflow = errors.New("the prompt does not fit")
 )
 
 // Request is one question to a model.
@@ -129,16 +117,3 @@ type call struct {
 	prompt      string // all of its text
 	estimate    int    // of the prompt's tokens
 }
-
-// A failure is an error of one of the kinds above, in words of its own.
-type failure struct {
-	kind    error
-	message string
-}
-
-func fail(kind error, format string, args ...any) error {
-	return failure{kind, fmt.Sprintf(format, args...)}
-}
-
-func (f failure) Error() string { return f.message }
-func (f failure) Unwrap() error { return f.kind }

@@ -190,12 +190,3 @@ func (m *Model) retry(ctx context.Context, try func(context.Context) error) erro
 		}
 	}
 }
-
-func mayPass(err error) bool {
-	if _, explained := errors.AsType[failure](err); explained || errors.Is(err, errPublic) {
-		return false
-	}
-	status := statusOf(err)
-	return status == 0 || status == http.StatusRequestTimeout || status == http.StatusTooManyRequests ||
-		status >= http.StatusInternalServerError && status != http.StatusNotImplemented
-}

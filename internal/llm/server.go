@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"net"
 	"net/http"
 	"net/netip"
 	"strings"
@@ -164,42 +163,6 @@ func (s *Server) probe(ctx context.Context) (backend, error) {
 	}
 	// A minimal server may have nothing but its chat endpoint.
 	return probes[0].backend, refusal
-}
-
-// isAbsent reports whether an error means that the server lacks an endpoint.
-func isAbsent(err error) bool {
-	switch statusOf(err) {
-	case http.StatusOK, http.StatusBadRequest, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusNotImplemented:
-		return true
-	}
-	return false
-}
-
-func isDialError(err error) bool {
-	failed, ok := errors.AsType[*net.OpError](err)
-	return ok && failed.Op == "dial"
-}
-
-// explain turns a failed exchange into what went wrong and the next step.
-func (s *Server) explain(ctx context.Context, err error) error {
-	where := s.address()
-	if s.started == nil && s.settings.Origin != "" {
-		where += " (from " + s.settings.Origin + ")"
-	}
-	_, explained := errors.AsType[failure](err)
-	switch status := statusOf(err); {
-	case ctx.Err() != nil:
-		return ctx.Err()
-	case explained:
-		return err
-	case errors.Is(err, errPublic):
-		return fail(config.ErrInvalid, "the model server %s is refused: %v; name a server on your own network", where, cause(err))
-	case isDialError(err):
-		return fail(ErrUnusable, "no model server answers at %s: %v; start it (for Ollama, `ollama serve`), or name another with --base-url", where, cause(err))
-	case status == http.StatusUnauthorized || status == http.StatusForbidden:
-		return fail(ErrUnusable, "the model server at %s refused darn (%v); give its key with --api-key or LLM_API_KEY", where, cause(err))
-	}
-	return fail(ErrUnusable, "the model server at %s failed: %v; check the address and the server's log, or run `darn doctor`", where, cause(err))
 }
 
 func sleep(ctx context.Context, d time.Duration) error {

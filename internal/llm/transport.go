@@ -20,6 +20,8 @@ const (
 	dialTimeout  = 5 * time.Second
 	queryTimeout = 30 * time.Second // for anything but a model's work
 	maxReplySize = 16 << 20
+	// A shorter key, such as "x", only fills the field. Hiding it would garble a server's errors.
+	shortestKey = 6
 )
 
 var errPublic = errors.New("darn talks only to this machine and private networks")
@@ -70,35 +72,10 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if response.StatusCode < http.StatusBadRequest {
 		message = "a redirect, which darn does not follow"
 	}
-	if t.key != "" {
+	if len(t.key) >= shortestKey {
 		message = strings.ReplaceAll(message, t.key, "[key]")
 	}
 	return nil, &statusError{response.StatusCode, brief(message)}
-}
-
-type statusError struct {
-	code    int
-	message string
-}
-
-func (e *statusError) Error() string {
-	return strings.TrimSuffix(fmt.Sprintf("HTTP %d: %s", e.code, e.message), ": ")
-}
-
-// statusOf is the HTTP status behind an error, or 0.
-func statusOf(err error) int {
-	if status, ok := errors.AsType[*statusError](err); ok {
-		return status.code
-	}
-	return 0
-}
-
-// cause drops the method and address that net/http puts before an error.
-func cause(err error) error {
-	if wrapped, ok := errors.AsType[*url.Error](err); ok {
-		return wrapped.Err
-	}
-	return err
 }
 
 // errorText finds the message in any of the shapes that servers give their errors.
