@@ -61,9 +61,9 @@ type Session struct {
 // already. It starts nothing.
 func New(ws *workspace.Workspace, settings config.Settings, hooks Hooks) *Session {
 	sandbox := settings.Sandbox
-	runner := proc.New(proc.Policy{
-		Root: ws.Root(), Timeout: settings.CommandTimeout,
-		Off: sandbox.Off, Network: sandbox.Network, Ports: sandbox.Ports, Writable: sandbox.Writable,
+	runner := proc.New(ws, proc.Policy{
+		Timeout: settings.CommandTimeout,
+		Off:     sandbox.Off, Network: sandbox.Network, Ports: sandbox.Ports, Writable: sandbox.Writable,
 	})
 	s := &Session{ws: ws, settings: settings, hooks: hooks, runner: runner, models: map[string]*llm.Model{}, kits: map[string]tool.Kit{}}
 	s.life, s.end = context.WithCancel(context.Background())

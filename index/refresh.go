@@ -34,12 +34,12 @@ type refresh struct {
 func (r *refresh) run(ctx context.Context) (err error) {
 	var loading sync.WaitGroup
 	loading.Go(func() {
-		r.masker = r.ws.Secrets()
-		r.masking = xxhash.Sum64String(r.masker.Fingerprint())
 		r.store = openStore(r.ws)
 		r.load()
 	})
 	r.walked, err = r.ws.Walk(ctx)
+	r.masker = r.ws.Secrets() // after the walk, which finds the secret files
+	r.masking = xxhash.Sum64String(r.masker.Fingerprint())
 	loading.Wait()
 	if err != nil {
 		return err

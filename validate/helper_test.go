@@ -29,7 +29,7 @@ func newFixture(t *testing.T, archive string) *fixture {
 	if err != nil {
 		t.Fatal(err)
 	}
-	runner := proc.New(proc.Policy{Root: ws.Root()})
+	runner := proc.New(ws, proc.Policy{})
 	t.Cleanup(func() { _ = runner.Close() })
 	f := &fixture{t, New(ws, runner), ws.Root()}
 	f.write(archive)

@@ -21,16 +21,23 @@ type Diff struct {
 }
 
 // Diff returns what the run has changed and not taken back.
-func (t *Tx) Diff() (Diff, error) { return t.DiffSince(0) }
-
-// DiffSince returns what the run has changed since mark.
-func (t *Tx) DiffSince(mark Mark) (Diff, error) {
+func (t *Tx) Diff() (Diff, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.lock == nil {
 		return Diff{}, errFinished
 	}
-	return t.diff(histories(t.entries[max(int(mark), t.floor):]))
+	return t.diff(histories(t.entries[t.floor:]))
+}
+
+// Preview returns the diff that a Write would make, with secrets masked.
+func (w *Workspace) Preview(change Change) string {
+	from := "/dev/null"
+	if change.Base != nil {
+		from = quoteName("a/" + change.Path)
+	}
+	header := []string{"--- " + from, "+++ " + quoteName("b/"+change.Path), ""}
+	return strings.Join(header, "\n") + w.unified([]byte(change.Before()), []byte(change.Text))
 }
 
 func (t *Tx) diff(list []*history) (Diff, error) {

@@ -7,6 +7,8 @@ import (
 	"path"
 	"slices"
 	"time"
+
+	"darn/workspace/secret"
 )
 
 // longCheck is how long a check must run for a save during it to be likely.
@@ -64,6 +66,15 @@ func (t *Tx) noteOtherWriters(effects []effect) {
 	for _, f := range effects {
 		if now := f.after.state(); now.Kind == kindFile && now != left[rawName(f.path)] {
 			t.shared[f.path] = true
+		}
+	}
+}
+
+// noteSecretFiles has the values in new and changed secret files masked from now on.
+func (t *Tx) noteSecretFiles(effects []effect) {
+	for _, f := range effects {
+		if f.after.state().hasContent() && secret.IsSource(f.path) {
+			t.w.doubt(f.path)
 		}
 	}
 }

@@ -46,7 +46,7 @@ func (f *File) encode(text string, masker *secret.Masker) ([]byte, error) {
 	var lines []line
 	done := 0
 	for _, hunk := range hunks {
-		from, to := hunk.Old.bounds()
+		from, to := hunk.Old.From(), hunk.Old.To()
 		lines, done = append(lines, old[done:from]...), to
 		strays := enc.spellings(old[from:to])
 		for i := range hunk.New.Count {

@@ -70,7 +70,7 @@ func fileOf(raw string) (*File, bool) {
 
 // Each line here is unique, so there is one right answer, built without encode.
 func TestRandomEditsChangeNoByteOutsideTheirTarget(t *testing.T) {
-	masker := secret.Load(t.TempDir(), nil)
+	masker := secret.Load("", nil, nil)
 	for seed := range uint64(5000) {
 		r := rand.New(rand.NewPCG(seed, 1))
 		fillers := pick(r, []string{"", " ", "\t"}, []string{"é", "✓", "a\rb"}, []string{"\xe9", "\x81\xfe"}, []string{"é✓", "✓é\xe9"})
@@ -109,7 +109,7 @@ func pick[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choic
 func FuzzEncode(f *testing.F) {
 	f.Add("a\r\nb\xe9\r", "a\nb\n")
 	f.Add(wide("a\r\r\nb", binary.LittleEndian), "\ufeffb\n\n")
-	masker := secret.Load(f.TempDir(), nil)
+	masker := secret.Load("", nil, nil)
 	f.Fuzz(func(t *testing.T, raw, text string) {
 		file, ok := fileOf(raw)
 		if !ok {
@@ -140,8 +140,8 @@ func TestDiffLinesRebuildsTheNewText(t *testing.T) {
 		before, after := randomText(r), randomText(r)
 		lines := splitLines(before)
 		for _, hunk := range slices.Backward(DiffLines(before, after)) {
-			from, to := hunk.Old.bounds()
-			newFrom, newTo := hunk.New.bounds()
+			from, to := hunk.Old.From(), hunk.Old.To()
+			newFrom, newTo := hunk.New.From(), hunk.New.To()
 			lines = slices.Replace(lines, from, to, splitLines(after)[newFrom:newTo]...)
 		}
 		if got := strings.Join(lines, ""); got != after {

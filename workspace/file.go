@@ -105,3 +105,11 @@ func (w *Workspace) ReadRaw(path string, limit int64) (*File, error) {
 	}
 	return &File{Path: path, Mode: info.Mode().Perm(), raw: raw}, nil
 }
+
+// Before is the text that the change starts from; "" for a new file.
+func (c Change) Before() string {
+	if c.Base == nil {
+		return ""
+	}
+	return c.Base.Text
+}

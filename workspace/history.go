@@ -95,8 +95,6 @@ func (h *history) changed() bool { return h.start != h.end || len(h.buried) > 0 
 // shown reports whether the path belongs in the run's diff.
 func (h *history) shown() bool { return h.own && (h.base.hasContent() || h.end.hasContent()) }
 
-func (s state) hasContent() bool { return s.Kind == kindFile || s.Kind == kindLink }
-
 // backups lists the hashes of everything that taking the changes back needs.
 func (h *history) backups() (hashes []string) {
 	for _, s := range slices.Concat([]state{h.start}, h.buried, h.doubtful) {

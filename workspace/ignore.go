@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -52,6 +51,13 @@ func rootScope(root string) ignoreScope {
 		scope.prefix += name + "/"
 	}
 	return scope
+}
+
+// nestedScope is the scope of the repository whose top is the workspace folder
+// dir, if there is one. Its rules replace those of its parent.
+func nestedScope(root, dir string) (ignoreScope, bool) {
+	repo := openRepository(filepath.Join(root, dir))
+	return ignoreScope{repo: repo, rules: repo.excludes, strip: len(dir)}, repo.gitDir != ""
 }
 
 // with adds the rules of the ignore file in the workspace folder dir.
@@ -147,46 +153,4 @@ func foldASCII(s string) string {
 		}
 	}
 	return string(folded)
-}
-
-// readGitFile returns "" for a file that is missing, or that reading could hang on.
-func readGitFile(file string) string {
-	const limit = 256 << 20
-	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > limit {
-		return ""
-	}
-	data, _ := os.ReadFile(file) // like git, go on without an unreadable file
-	return string(data)
-}
-
-// holdsDependencies reports whether a folder's name alone shows that a tool
-// filled it. Names that also hold source, such as build and env, do not.
-func holdsDependencies(name string) bool {
-	switch name {
-	case "node_modules", "bower_components", "__pycache__", "__pypackages__", "site-packages", ".tox", ".nox", ".eggs",
-		".mypy_cache", ".pytest_cache", ".ruff_cache", ".gradle", ".next", ".nuxt", ".svelte-kit",
-		".terraform", ".dart_tool", ".pnpm-store", ".hg", ".svn", ".jj":
-		return true
-	}
-	return false
-}
-
-// marksDependencies reports whether an entry shows its folder to be a conda
-// environment or a cache, such as Cargo's target, whatever that is called.
-func marksDependencies(name string) bool {
-	return name == "conda-meta/" || name == "CACHEDIR.TAG"
-}
-
-// belongsToVirtualEnv tells a Python environment's entries from the source
-// that "python -m venv ." leaves them among.
-func belongsToVirtualEnv(name string) bool {
-	return slices.Contains([]string{"pyvenv.cfg", "bin", "etc", "include", "lib", "lib64", "man", "share", "Include", "Lib", "Scripts"}, name)
-}
-
-// holdsBuildOutput reports whether a folder that git ignores can be made again.
-func holdsBuildOutput(name string) bool {
-	return strings.HasPrefix(name, "cmake-build-") || slices.Contains([]string{
-		"build", "_build", ".build", "dist", "target", "obj", "vendor", "deps", "Pods", "DerivedData",
-		".venv", "venv", ".cache", ".parcel-cache", ".turbo", ".angular", ".stack-work", "zig-cache", ".zig-cache",
-	}, name)
 }

@@ -18,6 +18,15 @@ type Hunk struct{ Old, New LineRange }
 // Start is the line before which the other text's lines belong.
 type LineRange struct{ Start, Count int }
 
+// From is the index of the range's first line, counting from 0.
+func (r LineRange) From() int { return r.Start - 1 }
+
+// To is the index after the range's last line.
+func (r LineRange) To() int { return r.From() + r.Count }
+
+// Of returns the range's lines.
+func (r LineRange) Of(lines []string) []string { return lines[r.From():r.To()] }
+
 // DiffLines returns the places where two texts differ, in order and without
 // context. A line includes its line end.
 func DiffLines(before, after string) []Hunk {
@@ -56,8 +65,5 @@ func DiffLines(before, after string) []Hunk {
 	}
 	return hunks
 }
-
-// bounds returns the range as slice indexes.
-func (r LineRange) bounds() (from, to int) { return r.Start - 1, r.Start - 1 + r.Count }
 
 func splitLines(text string) []string { return slices.Collect(strings.Lines(text)) }

@@ -85,11 +85,8 @@ func (w *Workspace) unified(before, after []byte) string {
 	var out strings.Builder
 	for len(hunks) > 0 {
 		n := 1
-		for ; n < len(hunks); n++ {
-			_, end := hunks[n-1].Old.bounds()
-			if next, _ := hunks[n].Old.bounds(); next-end > 2*contextLines {
-				break
-			}
+		for n < len(hunks) && hunks[n].Old.From()-hunks[n-1].Old.To() <= 2*contextLines {
+			n++
 		}
 		writeHunk(&out, a, b, hunks[:n], func(i int) bool { return a[i] != rawLines[i] })
 		hunks = hunks[n:]
@@ -101,8 +98,7 @@ func (w *Workspace) unified(before, after []byte) string {
 // masked line where it can, so that the patch still applies.
 func writeHunk(out *strings.Builder, a, b []string, group []Hunk, masked func(int) bool) {
 	first, last := group[0], group[len(group)-1]
-	from, _ := first.Old.bounds()
-	_, to := last.Old.bounds()
+	from, to := first.Old.From(), last.Old.To()
 	lead, trail := 0, 0
 	for lead < contextLines && from-lead > 0 && (!masked(from-lead-1) || from == 1) {
 		lead++
@@ -110,17 +106,13 @@ func writeHunk(out *strings.Builder, a, b []string, group []Hunk, masked func(in
 	for trail < contextLines && to+trail < len(a) && (!masked(to+trail) || trail == 0) {
 		trail++
 	}
-	newFrom, _ := first.New.bounds()
-	_, newTo := last.New.bounds()
-	fmt.Fprintf(out, "@@ -%s +%s @@\n", hunkRange(from-lead, to+trail), hunkRange(newFrom-lead, newTo+trail))
+	fmt.Fprintf(out, "@@ -%s +%s @@\n", hunkRange(from-lead, to+trail), hunkRange(first.New.From()-lead, last.New.To()+trail))
 	at := from - lead
 	for _, hunk := range group {
-		oldFrom, oldTo := hunk.Old.bounds()
-		newFrom, newTo := hunk.New.bounds()
-		writeLines(out, " ", a[at:oldFrom])
-		writeLines(out, "-", a[oldFrom:oldTo])
-		writeLines(out, "+", b[newFrom:newTo])
-		at = oldTo
+		writeLines(out, " ", a[at:hunk.Old.From()])
+		writeLines(out, "-", hunk.Old.Of(a))
+		writeLines(out, "+", hunk.New.Of(b))
+		at = hunk.Old.To()
 	}
 	writeLines(out, " ", a[at:to+trail])
 }

@@ -145,3 +145,19 @@ func exists(abs string) bool {
 func isMissing(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
+
+// isRealFolder reports whether no part of a folder's path is a link.
+func (w *Workspace) isRealFolder(name string) bool {
+	for ; name != "."; name = path.Dir(name) {
+		if info, err := os.Lstat(w.abs(name)); err != nil || !info.IsDir() {
+			return false
+		}
+	}
+	return true
+}
+
+// isDirect reports whether name is reached without passing through a link.
+func (w *Workspace) isDirect(name string) bool {
+	parent, err := w.resolve(path.Dir(name))
+	return err == nil && parent == path.Dir(name) && isOrdinary(name)
+}

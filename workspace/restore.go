@@ -35,6 +35,7 @@ const (
 	whySetAside = "changed while a command ran, so it was put back; in case that change was yours, it is kept"
 	whyLeft     = "seems to hold a change of yours, so it was left as it is; the earlier version is kept"
 	whyLeftNew  = "did not exist before the run, but seems to hold work of yours, so it was left as it is"
+	whyGit      = "appeared while a sandboxed command ran, and its hooks would run outside the sandbox; in case it is yours, it is kept"
 	whyLost     = "changed while a command ran and could not be put back: it was too large, or unreadable, to back up"
 )
 

@@ -36,8 +36,11 @@ const (
 	StatusDamaged   = "damaged" // killed, and its journal or a backup is unusable
 )
 
-// ErrNoRun marks a request for a run that is not stored.
-var ErrNoRun = errors.New("no such run")
+// The errors for a request of something that is not stored.
+var (
+	ErrNoRun    = errors.New("no such run")
+	ErrNoReport = errors.New("no report")
+)
 
 // Run is the stored record of a run.
 type Run struct {
@@ -93,6 +96,20 @@ func (w *Workspace) RunDiff(id string) (Run, Diff, error) {
 	}
 	diff.Text = string(text)
 	return run, diff, nil
+}
+
+// RunReport returns a run's report, or ErrNoReport. The path in the
+// run's record is not followed: a clone can bring a .darn of its own.
+func (w *Workspace) RunReport(id string) ([]byte, error) {
+	run, err := w.findRun(id, func(run Run) bool { return run.Report != "" })
+	if err != nil {
+		return nil, err
+	}
+	report, err := w.readRunFile(run.ID, reportFile)
+	if err != nil {
+		return nil, fmt.Errorf("run %s has %w; a task gets one when it ends", run.ID, ErrNoReport)
+	}
+	return report, nil
 }
 
 // findRun returns the run with the given id or, for "", the newest that suits.

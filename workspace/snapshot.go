@@ -11,7 +11,6 @@ import (
 	"hash/crc32"
 	"io"
 	"os"
-	"runtime"
 	"slices"
 	"sync/atomic"
 
@@ -190,7 +189,7 @@ func (s *snapshot) copyFiles(ctx context.Context, files []staleRecord, room int6
 	var next, end atomic.Int64
 	end.Store(s.packSize)
 	group, ctx := errgroup.WithContext(ctx)
-	for range min(runtime.GOMAXPROCS(0), 8) {
+	for range parallelReads() {
 		group.Go(func() error {
 			for i := next.Add(1) - 1; i < int64(len(files)) && ctx.Err() == nil; i = next.Add(1) - 1 {
 				if err := s.copyFile(files[i], &end); err != nil && !bestEffort {

@@ -2,19 +2,14 @@ package workspace
 
 import (
 	"context"
-	"io/fs"
 	"path"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 )
-
-// venvMarker stands beside the folders of a Python environment.
-const venvMarker = "pyvenv.cfg"
 
 type scanOptions struct {
 	afterCommand bool
@@ -43,7 +38,7 @@ type staleRecord struct {
 // scan returns the present tree, which shares the listings that have not changed.
 func (s *snapshot) scan(ctx context.Context, options scanOptions) (tree, error) {
 	sc := &scanner{scanOptions: options, snapshot: s, clock: s.now(), next: make(tree, len(s.tree))}
-	sc.group.SetLimit(min(runtime.GOMAXPROCS(0), 8) - 1)
+	sc.group.SetLimit(parallelReads() - 1)
 	sc.visit(ctx, "", rootScope(s.w.root), false, nil)
 	_ = sc.group.Wait() // visits return no errors
 	if err := ctx.Err(); err != nil {
@@ -87,6 +82,11 @@ func (sc *scanner) visit(ctx context.Context, dir string, scope ignoreScope, ign
 		return
 	}
 	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
+	if dir != "" && slices.ContainsFunc(entries, func(e Entry) bool { return strings.TrimSuffix(e.Path[len(dir):], "/") == ".git" }) {
+		if nested, ok := nestedScope(sc.w.root, dir); ok {
+			scope, ignored = nested, false
+		}
+	}
 	if i, found := findEntry(entries, dir+".gitignore"); found && !ignored && entries[i].Mode.IsRegular() {
 		scope = scope.with(filepath.Join(sc.w.root, dir, ".gitignore"), dir)
 	}
@@ -162,43 +162,4 @@ func (sc *scanner) carryOver(dir string) {
 
 func findEntry(sorted []Entry, name string) (int, bool) {
 	return slices.BinarySearchFunc(sorted, name, func(e Entry, name string) int { return strings.Compare(e.Path, name) })
-}
-
-// isDisposableFolder reports whether a tool can make a folder again. A name
-// such as build or vendor also holds source, so it needs a second sign.
-func isDisposableFolder(name string, secondSign bool, siblings []Entry) bool {
-	if holdsDependencies(name) || strings.HasSuffix(name, ".egg-info") || name == ".hypothesis" || name == ".nyc_output" {
-		return true
-	}
-	var buildFiles []string
-	if belongsToVirtualEnv(name) {
-		buildFiles = []string{venvMarker}
-	}
-	switch name {
-	case "target":
-		buildFiles = []string{"Cargo.toml", "pom.xml", "build.sbt"}
-	case "build":
-		buildFiles = []string{"build.gradle", "build.gradle.kts"}
-	case "bin", "obj":
-		buildFiles = append(buildFiles, ".csproj", ".fsproj")
-	}
-	return secondSign && holdsBuildOutput(name) || slices.ContainsFunc(buildFiles, func(suffix string) bool {
-		return slices.ContainsFunc(siblings, func(e Entry) bool { return strings.HasSuffix(e.Path, suffix) })
-	})
-}
-
-// isWatched leaves out .git and .darn, special files, and the scratch files of
-// compilers and editors.
-func isWatched(e Entry) bool {
-	name := path.Base(e.Path)
-	if e.Mode&fs.ModeType&^(fs.ModeDir|fs.ModeSymlink) != 0 || !isOrdinary(name) || name == venvMarker {
-		return false
-	}
-	switch path.Ext(name) {
-	case ".pyc", ".o", ".class", ".tsbuildinfo":
-		return e.Mode.IsDir()
-	case ".swp", ".swo", ".coverage", ".eslintcache", ".DS_Store":
-		return e.Mode.IsDir() || name[0] != '.'
-	}
-	return true
 }

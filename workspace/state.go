@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path"
 )
 
 // maxSavedSize is the size in bytes of the largest file that darn can bring back.
@@ -35,8 +34,9 @@ type state struct {
 	Stamp string `json:"stamp,omitempty"`
 }
 
-func (s state) absent() bool  { return s.Kind == kindAbsent }
-func (s state) unsaved() bool { return s.Stamp != "" }
+func (s state) absent() bool     { return s.Kind == kindAbsent }
+func (s state) unsaved() bool    { return s.Stamp != "" }
+func (s state) hasContent() bool { return s.Kind == kindFile || s.Kind == kindLink }
 
 // observe returns the state and content of a path, following no link. A file
 // that is still the unsaved one in like is recognised without being read.
@@ -59,12 +59,6 @@ func (w *Workspace) observe(name string, like state) (state, []byte, error) {
 		return bare, nil, nil //nolint:nilerr // what cannot be read is known by its stamp
 	}
 	return bare.holding(content), content, nil
-}
-
-// isDirect reports whether name is reached without passing through a link.
-func (w *Workspace) isDirect(name string) bool {
-	parent, err := w.resolve(path.Dir(name))
-	return err == nil && parent == path.Dir(name) && isOrdinary(name)
 }
 
 // stateOfStat is the state of a path whose content has not been read.

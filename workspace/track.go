@@ -53,6 +53,9 @@ func (t *Tx) track(ctx context.Context, by cause, run func() error) error {
 		return fmt.Errorf("back up the workspace before a command: %w", advise(err))
 	}
 	runErr := func() error { defer stop(); return run() }()
+	if kept := t.w.setAside.Swap(nil); kept != nil {
+		t.note(*kept)
+	}
 	if err := t.settleCommand(true); err != nil {
 		return errors.Join(runErr, fmt.Errorf("record what a command changed: %w", advise(err)))
 	}
@@ -61,6 +64,9 @@ func (t *Tx) track(ctx context.Context, by cause, run func() error) error {
 
 func (t *Tx) beforeCommand(ctx context.Context, by cause) (stop func(), err error) {
 	if err := errors.Join(t.settle(), t.reserve.hold()); err != nil {
+		return nil, err
+	}
+	if _, err := t.w.allLandmarks(ctx); err != nil { // the command may print any secret file
 		return nil, err
 	}
 	if t.snapshot == nil {
@@ -76,7 +82,9 @@ func (t *Tx) beforeCommand(ctx context.Context, by cause) (stop func(), err erro
 		return nil, err
 	}
 	if isFromThisRun {
-		t.noteOtherWriters(differences(last, t.snapshot.tree))
+		effects := differences(last, t.snapshot.tree)
+		t.noteOtherWriters(effects)
+		t.noteSecretFiles(effects)
 	}
 	return t.startBeat(command{By: by, Started: time.Now()})
 }
@@ -146,7 +154,9 @@ func (t *Tx) settleCommand(justEnded bool) error {
 	if err != nil {
 		return err
 	}
-	entries, err := t.attribute(differences(t.snapshot.tree, next), c.By, info.ModTime().Sub(c.Started), ended)
+	effects := differences(t.snapshot.tree, next)
+	t.noteSecretFiles(effects)
+	entries, err := t.attribute(effects, c.By, info.ModTime().Sub(c.Started), ended)
 	if err == nil && len(entries) > 0 {
 		err = t.journal.announce(entries)
 	}

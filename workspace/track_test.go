@@ -162,6 +162,26 @@ func TestCachesAreNoPartOfARun(t *testing.T) {
 	}
 }
 
+func TestWhatANestedRepositoryTracksIsWatched(t *testing.T) {
+	p := newProject(t, ".gitignore", "build/\n", "lib/build/tool.py", "1\n")
+	noError(t, p.shell("cd lib; git init -q; git add .")())
+	tx := p.start()
+	noError(t, tx.Track(t.Context(), p.shell("rm -r lib/build")))
+	noError(t, tx.Rollback())
+	p.want("lib/build/tool.py", "1\n")
+}
+
+func TestAGitFolderThatWasSetAsideIsListed(t *testing.T) {
+	p := newProject(t)
+	tx := p.start()
+	noError(t, tx.TrackCheck(t.Context(), func() error {
+		p.save(".git", "gitdir: x")
+		_, err := p.SetAsideGit()
+		return err
+	}))
+	p.wantKept(tx.Kept(), ".git", "gitdir: x")
+}
+
 func TestACheckOutputDoesNotBlockUndo(t *testing.T) {
 	p := newProject(t, "a", "a\n", "fixture", "f\n")
 	tx := p.start()

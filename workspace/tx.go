@@ -116,7 +116,7 @@ func (t *Tx) start() error {
 // ID returns the run's name, as `darn runs` lists it.
 func (t *Tx) ID() string { return t.run.ID }
 
-// Mark returns the present state, for Revert and DiffSince.
+// Mark returns the present state, for Revert.
 func (t *Tx) Mark() Mark {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -260,3 +260,12 @@ func (t *Tx) close() {
 
 // runPath returns the workspace-relative path of a file in the run's folder.
 func (t *Tx) runPath(name string) string { return runsPath + "/" + t.run.ID + "/" + name }
+
+// stuckError says that files could not be put back for now.
+type stuckError struct{ cause error }
+
+func (e stuckError) Error() string {
+	return fmt.Sprintf("put the files back: %v; the next darn command will try again", advise(e.cause))
+}
+
+func (e stuckError) Unwrap() error { return e.cause }

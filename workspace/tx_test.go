@@ -185,9 +185,8 @@ func TestRevertGoesBackAndForward(t *testing.T) {
 	best, atBest := tx.Mark(), p.picture()
 	noError(t, tx.Revert(start))
 	wantFiles(t, tx)
-	second := tx.Mark()
 	noError(t, tx.Apply(p.edit("b", "0", "2")))
-	if diff, _ := tx.DiffSince(second); !strings.HasSuffix(diff.Text, "-0\n+2\n") || len(diff.Files) != 1 {
+	if diff := wantFiles(t, tx, "b"); !strings.HasSuffix(diff.Text, "-0\n+2\n") {
 		t.Errorf("got %+v", diff)
 	}
 	noError(t, tx.Revert(best))

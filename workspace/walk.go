@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 )
 
 // Entry is a regular file or a symbolic link, as lstat saw it.
@@ -25,11 +26,22 @@ type Entry struct {
 // would offer to add, in nested repositories too, less untracked dependency
 // folders. It needs no git, follows no link and passes over unreadable folders.
 func (w *Workspace) Walk(ctx context.Context) ([]Entry, error) {
-	return walk(ctx, w.root)
+	began := time.Now()
+	top, err := walk(ctx, w.root)
+	if err != nil {
+		return nil, err
+	}
+	var landmarks, skipped []string
+	count := 0
+	top.visit(func(f *folder) {
+		count += len(f.entries) - len(f.children)
+		landmarks, skipped = append(landmarks, f.landmarks...), append(skipped, f.skipped...)
+	})
+	w.learn(append(landmarks, searchLandmarks(w.root, skipped...)...), began)
+	return top.flatten(make([]Entry, 0, count)), nil
 }
 
-func walk(ctx context.Context, root string) ([]Entry, error) {
-	const mostWorkers = 8
+func walk(ctx context.Context, root string) (*folder, error) {
 	w := &walker{root: root}
 	w.changed.L = &w.mu
 	entries, err := readFolder(root, "")
@@ -40,16 +52,15 @@ func walk(ctx context.Context, root string) ([]Entry, error) {
 	w.sift(top, entries)
 	w.waiting = slices.Clone(top.children)
 	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), mostWorkers) - 1 {
+	for range parallelReads() - 1 {
 		workers.Go(func() { w.work(ctx) })
 	}
 	w.work(ctx)
 	workers.Wait()
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	return top.flatten(make([]Entry, 0, top.count())), nil
+	return top, ctx.Err()
 }
+
+func parallelReads() int { return min(runtime.GOMAXPROCS(0), 8) }
 
 type walker struct {
 	root string
@@ -69,6 +80,8 @@ type folder struct {
 	virtualEnv  bool // some of its entries belong to a Python environment
 	entries     []Entry
 	children    []*folder // one for each folder in entries
+	landmarks   []string  // wanted or not
+	skipped     []string  // the folders that are not wanted
 }
 
 // work reads folders until none is left.
@@ -99,8 +112,13 @@ func (w *walker) sift(f *folder, entries []Entry) {
 	w.readMarkers(f, entries)
 	f.entries = entries[:0]
 	for _, e := range entries {
+		if isLandmark(e.Path) {
+			f.landmarks = append(f.landmarks, strings.TrimSuffix(e.Path, "/"))
+		}
 		if f.wants(e) {
 			f.entries = append(f.entries, e)
+		} else if e.Mode.IsDir() {
+			f.skipped = append(f.skipped, e.Path)
 		}
 	}
 	slices.SortFunc(f.entries, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
@@ -116,12 +134,10 @@ func (w *walker) readMarkers(f *folder, entries []Entry) {
 			hasRules = e.Mode.IsRegular()
 		case f.path == "":
 		case name == ".git" || name == ".git/":
-			if repo := openRepository(filepath.Join(w.root, f.path)); repo.gitDir != "" {
-				// A submodule's own rules replace those of its parent.
-				f.scope = ignoreScope{repo: repo, rules: repo.excludes, strip: len(f.path)}
-				f.trackedOnly = false
+			if scope, ok := nestedScope(w.root, f.path); ok {
+				f.scope, f.trackedOnly = scope, false
 			}
-		case name == "pyvenv.cfg":
+		case name == venvMarker:
 			f.virtualEnv = true
 		case marksDependencies(name):
 			f.trackedOnly = true
@@ -136,7 +152,7 @@ func (w *walker) readMarkers(f *folder, entries []Entry) {
 func (f *folder) wants(e Entry) bool {
 	path := strings.TrimSuffix(e.Path, "/")
 	name := path[len(f.path):]
-	if name == ".git" || name == ".darn" || e.Mode&fs.ModeType&^(fs.ModeDir|fs.ModeSymlink) != 0 {
+	if name == ".git" || name == stateFolder || e.Mode&fs.ModeType&^(fs.ModeDir|fs.ModeSymlink) != 0 {
 		return false
 	}
 	isDir := e.Mode.IsDir()
@@ -151,12 +167,11 @@ func (f *folder) wants(e Entry) bool {
 	return true
 }
 
-func (f *folder) count() int {
-	n := len(f.entries) - len(f.children)
+func (f *folder) visit(see func(*folder)) {
+	see(f)
 	for _, child := range f.children {
-		n += child.count()
+		child.visit(see)
 	}
-	return n
 }
 
 func (f *folder) flatten(list []Entry) []Entry {

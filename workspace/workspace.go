@@ -11,8 +11,6 @@ import (
 	"path/filepath"
 	"strings"
 	"sync/atomic"
-
-	"darn/workspace/secret"
 )
 
 // stateFolder holds everything that darn keeps in a workspace.
@@ -21,8 +19,9 @@ const stateFolder = ".darn"
 // Workspace is a project folder. It is safe for concurrent use.
 type Workspace struct {
 	root     string // absolute, with symbolic links resolved
-	masker   atomic.Pointer[secret.Masker]
-	boundary func() error // set by tests: see disk.step
+	survey   survey
+	setAside atomic.Pointer[KeptFile] // by SetAsideGit, until a run lists it
+	boundary func() error             // set by tests: see disk.step
 }
 
 // Open returns the workspace at dir. It neither walks nor writes.
@@ -40,39 +39,8 @@ func Open(dir string) (*Workspace, error) {
 	return &Workspace{root: root}, nil
 }
 
-// FindRoot returns the top of the git work tree that holds dir, or else dir.
-func FindRoot(dir string) string {
-	start, err := filepath.Abs(dir)
-	if err != nil {
-		return dir
-	}
-	for at := start; ; at = filepath.Dir(at) {
-		// In a linked work tree or a submodule, .git is a file.
-		if _, err := os.Lstat(filepath.Join(at, ".git")); err == nil {
-			return at
-		}
-		if at == filepath.Dir(at) {
-			return start
-		}
-	}
-}
-
 // Root returns the workspace's absolute path, with symbolic links resolved.
 func (w *Workspace) Root() string { return w.root }
-
-// Secrets returns the masker for this workspace's secret values. They are
-// collected on first use, and again when a run begins.
-func (w *Workspace) Secrets() *secret.Masker {
-	masker := w.masker.Load()
-	if masker == nil {
-		masker = secret.Load(w.root, os.Environ())
-		w.masker.Store(masker)
-	}
-	return masker
-}
-
-// RefreshSecrets has them collected anew, since .env may have changed.
-func (w *Workspace) RefreshSecrets() { w.masker.Store(nil) }
 
 // StateDir makes .darn/<name>, hidden from git, and returns its absolute path.
 // A clone can bring a .darn of its own, so no part of the path may be a link.

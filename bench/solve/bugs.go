@@ -81,7 +81,11 @@ func (b bug) passes(ctx context.Context, dir string, files tree) (bool, error) {
 	if err := files.write(dir); err != nil {
 		return false, err
 	}
-	runner := proc.New(proc.Policy{Root: dir, Timeout: 2 * time.Minute})
+	ws, err := workspace.Open(dir)
+	if err != nil {
+		return false, err
+	}
+	runner := proc.New(ws, proc.Policy{Timeout: 2 * time.Minute})
 	result, err := runner.Run(ctx, proc.Command{Line: b.command})
 	return err == nil && result.Exit == 0, errors.Join(err, runner.Close())
 }

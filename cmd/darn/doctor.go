@@ -110,7 +110,7 @@ func (e *examination) project(ctx context.Context, settings config.Settings, ws 
 	e.ok("workspace", "%s", ws.Root())
 
 	box := settings.Sandbox
-	runner := proc.New(proc.Policy{Root: ws.Root(), Off: box.Off, Network: box.Network, Ports: box.Ports, Writable: box.Writable, Timeout: settings.CommandTimeout})
+	runner := proc.New(ws, proc.Policy{Off: box.Off, Network: box.Network, Ports: box.Ports, Writable: box.Writable, Timeout: settings.CommandTimeout})
 	defer runner.Close()
 	_, err = runner.Run(ctx, proc.Command{Line: "exit 0"})
 	switch runs := e.passes("sandbox", err); {

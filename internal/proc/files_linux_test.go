@@ -2,6 +2,7 @@ package proc
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -68,6 +69,33 @@ func TestGitAndDarnFoldersAreReadOnly(t *testing.T) {
 	s = m.open(Policy{Writable: []string{m.root + "/.git", m.root + "/.darn"}})
 	s.passes("touch .git/index.lock")
 	s.fails("touch .darn/x", "")
+}
+
+func TestANewGitFolderDoesNotStay(t *testing.T) {
+	m := newMachine(t)
+	s := m.open(Policy{})
+	for _, line := range []string{"mkdir .git && echo planted >.git/config", "echo 'gitdir: store' >.git", "ln -s store .git"} {
+		_, note, _ := strings.Cut(s.passes(line), "moved the new .git to ")
+		moved, _, _ := strings.Cut(note, ":")
+		if exists(m.root+"/.git") || moved == "" || !exists(filepath.Join(m.root, moved)) {
+			t.Errorf("%s: got %q", line, note)
+		}
+	}
+	for _, p := range []Policy{{Off: true}, {Writable: []string{m.root + "/.git"}}} {
+		equal(t, m.open(p).passes("mkdir -p .git/hooks"), "")
+		must(t, errors.Join(os.Remove(m.root+"/.git/hooks"), os.Remove(m.root+"/.git")))
+	}
+}
+
+func TestRepositoriesFarBelowAndAboveAreGuarded(t *testing.T) {
+	m := newMachine(t)
+	for i := range 1100 {
+		must(t, os.Mkdir(fmt.Sprint(m.root, "/d", i), 0o755))
+	}
+	m.write(m.root, "z/a/b/.git/HEAD", "")
+	m.write(m.root, "tmp/made by a test/.git/HEAD", "")
+	m.write(m.top, ".git/config", "url = https://me:canary@forge.test/x\n")
+	m.open(Policy{}).passes("! touch z/a/b/.git/x && rm -r tmp && grep forge ../.git/config && ! grep canary ../.git/config")
 }
 
 func TestSymlinkedGitFolderCannotBeSwapped(t *testing.T) {
@@ -194,7 +222,26 @@ func TestNothingRunsWhereTheSystemCannotConfine(t *testing.T) {
 		}
 	}
 	equal(t, exists(filepath.Join(m.root, "ran")), false)
-	equal(t, strings.Contains(mend(func(string) string { return "1" }), "kernel.apparmor_restrict_unprivileged_userns=0"), true)
+}
+
+func TestTheMendSuitsTheSystem(t *testing.T) {
+	ubuntu := func(name string) string {
+		return map[string]string{"kernel.apparmor_restrict_unprivileged_userns": "1"}[name]
+	}
+	other := func(string) string { return "" }
+	for _, c := range []struct {
+		system    system
+		want, not string
+	}{
+		{system{sysctl: ubuntu, program: "/my bin/darn"}, `echo 'abi <abi/4.0>, profile darn "/my bin/darn" flags=(unconfined) { userns, }' |`, "sysctl"},
+		{system{sysctl: other, container: true}, dockerOptions, "sudo"},
+		{system{sysctl: ubuntu, container: true}, dockerOptions + "\nand allow them on its host", "apparmor_parser"},
+		{system{sysctl: other}, "Linux 5.12", "container"},
+	} {
+		if got := c.system.mend(); !strings.Contains(got, c.want) || strings.Contains(got, c.not) {
+			t.Errorf("got %q, want %q without %q", got, c.want, c.not)
+		}
+	}
 }
 
 func copyOfSelf(t *testing.T, m machine) string {

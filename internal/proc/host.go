@@ -46,8 +46,3 @@ func StartHost(ctx context.Context, c HostCommand) (*Process, error) {
 		spawn:   spawnHost, timeout: c.Timeout, onLine: c.OnLine, pipes: c.Pipes,
 	})
 }
-
-// lastWins drops every variable that a later one of the same name overrides.
-func lastWins(env []string) []string {
-	return (&exec.Cmd{Env: env}).Environ()
-}

@@ -103,7 +103,7 @@ func sessionFolders(v *view, p program) ([]mount, error) {
 
 // namedPaths is a text that holds every path the command is known to need.
 func namedPaths(v *view, p program, own []string) string {
-	paths := slices.Concat(p.Args, p.Env, own, v.writable(), v.gitPaths())
+	paths := slices.Concat(p.Args, p.Env, own, v.writable(), v.git)
 	entries, _ := os.ReadDir(v.root)
 	for _, entry := range entries {
 		if entry.Type() == os.ModeSymlink {

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"darn/workspace"
 )
 
 // TestMain lets the test binary stand in for the programs that tests run.
@@ -44,7 +46,11 @@ func act(verb string, args []string) error {
 		time.Sleep(time.Minute)
 		fmt.Println(hoard[0])
 	case "session", "unconfined":
-		r := New(Policy{Root: args[0], Off: verb == "unconfined"})
+		ws, err := workspace.Open(args[0])
+		if err != nil {
+			return err
+		}
+		r := New(ws, Policy{Off: verb == "unconfined"})
 		defer r.Close()
 		result, err := r.Run(context.Background(), Command{Line: args[1], OnLine: func(line string) { fmt.Println(line) }})
 		if err == nil && result.Exit != 0 {
@@ -129,10 +135,17 @@ type session struct {
 }
 
 func (m machine) open(p Policy) session {
-	p.Root, p.Timeout = m.root, 5*time.Minute
-	r := New(p)
+	p.Timeout = 5 * time.Minute
+	r := New(workspaceAt(m.t, m.root), p)
 	m.t.Cleanup(func() { must(m.t, r.Close()) })
 	return session{r, m.t}
+}
+
+func workspaceAt(t testing.TB, root string) *workspace.Workspace {
+	t.Helper()
+	ws, err := workspace.Open(root)
+	must(t, err)
+	return ws
 }
 
 func (s session) run(line string) Result {
@@ -178,7 +191,7 @@ func eventually(t *testing.T, what string, holds func() bool) {
 	}
 }
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)

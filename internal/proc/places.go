@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/user"
 	"path/filepath"
-	"slices"
 	"strings"
 )
 
@@ -88,33 +87,4 @@ func variables(home string, getenv func(string) string) func(string) string {
 	}
 	known["GOPATH"], _, _ = strings.Cut(cmp.Or(known["GOPATH"], getenv("GOPATH"), inHome("go")), ":")
 	return func(name string) string { return cmp.Or(known[name], getenv(name)) }
-}
-
-// within reports whether path is dir or lies below it. Both are clean.
-func within(path, dir string) bool {
-	rest, found := strings.CutPrefix(path, dir)
-	return found && (rest == "" || os.IsPathSeparator(rest[0]) || strings.HasSuffix(dir, "/"))
-}
-
-func withinAny(path string, dirs []string) bool {
-	return slices.ContainsFunc(dirs, func(dir string) bool { return within(path, dir) })
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
-// resolved returns those of the paths that exist, free of symlinks and repeats.
-func resolved(paths ...string) []string {
-	var found []string
-	for _, path := range paths {
-		if !exists(path) {
-			continue
-		}
-		if target, err := filepath.EvalSymlinks(path); err == nil && !slices.Contains(found, target) {
-			found = append(found, target)
-		}
-	}
-	return found
 }

@@ -56,12 +56,13 @@ type child interface {
 type streams [3]*os.File
 
 type job struct {
-	program program
-	spawn   func(program, streams) (child, error)
-	timeout time.Duration
-	onLine  func(string)
-	pipes   bool
-	explain func() string // gives a failure its Result.Blocked
+	program    program
+	spawn      func(program, streams) (child, error)
+	timeout    time.Duration
+	onLine     func(string)
+	pipes      bool
+	explain    func() string                   // gives a failure its Result.Blocked
+	afterwards func() (note string, err error) // runs once it has ended; the note joins its output
 }
 
 // Output returns what the process has printed so far, bounded like Result.Output.
@@ -115,7 +116,7 @@ func launch(ctx context.Context, j job) (*Process, error) {
 	}
 	go func() {
 		defer close(p.done)
-		p.watch(ctx, j.timeout, ours[2])
+		p.watch(ctx, j, ours[2])
 		p.result.Duration = time.Since(began)
 		if j.explain != nil && p.err == nil && (p.result.Exit != 0 || p.result.TimedOut) {
 			p.result.Blocked = j.explain()
@@ -125,11 +126,11 @@ func launch(ctx context.Context, j job) (*Process, error) {
 }
 
 // watch collects the output and enforces the limits until the process has ended.
-func (p *Process) watch(ctx context.Context, timeout time.Duration, printed *os.File) {
+func (p *Process) watch(ctx context.Context, j job, printed *os.File) {
 	limit := ctx
-	if timeout > 0 {
+	if j.timeout > 0 {
 		var cancel context.CancelFunc
-		limit, cancel = context.WithTimeout(ctx, timeout)
+		limit, cancel = context.WithTimeout(ctx, j.timeout)
 		defer cancel()
 	}
 	disarm := context.AfterFunc(limit, p.child.stop)
@@ -149,13 +150,19 @@ func (p *Process) watch(ctx context.Context, timeout time.Duration, printed *os.
 	rest, _ := io.ReadAll(io.LimitReader(printed, pipeBytes))
 	_ = printed.Close()
 
-	_, _ = p.output.Write(append(rest, ended.Note...))
-	p.output.flush()
-	p.result.Exit, p.result.Output, p.err = ended.Exit, p.output.String(), err
-	if cutShort {
+	if p.err = err; cutShort {
 		p.err = ctx.Err()
 		p.result.TimedOut = p.err == nil
 	}
+	if j.afterwards != nil {
+		note, err := j.afterwards()
+		if ended.Note += note; err != nil {
+			p.err = errors.Join(p.err, err)
+		}
+	}
+	_, _ = p.output.Write(append(rest, ended.Note...))
+	p.output.flush()
+	p.result.Exit, p.result.Output = ended.Exit, p.output.String()
 }
 
 // openStreams returns both ends of a program's streams. Without pipes, stdin

@@ -148,7 +148,7 @@ func TestRunawayMemoryIsKilled(t *testing.T) {
 	s.passes("true")
 	j := job{program: shellProgram(Quote(probe("hoard")...), m.root, nil)}
 	j.program.Memory = 64 << 20
-	must(t, s.confine(&j, nil, false))
+	must(t, s.confine(t.Context(), &j, nil, false))
 	p, err := launch(t.Context(), j)
 	must(t, err)
 	result, err := p.Wait()
@@ -179,7 +179,7 @@ func TestCommandsRunSideBySide(t *testing.T) {
 }
 
 func BenchmarkRun(b *testing.B) {
-	r := New(Policy{Root: b.TempDir()})
+	r := New(workspaceAt(b, b.TempDir()), Policy{})
 	defer r.Close()
 	for b.Loop() {
 		if result, err := r.Run(b.Context(), Command{Line: "true"}); err != nil || result.Exit != 0 {

@@ -12,12 +12,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"sync"
 	"time"
+
+	"darn/workspace"
 )
 
 var (
@@ -31,7 +32,6 @@ var (
 
 // Policy says what a session's commands may do.
 type Policy struct {
-	Root     string        // the workspace, where commands start
 	Off      bool          // no sandbox
 	Network  bool          // use the host's network
 	Ports    []int         // host loopback ports to let through
@@ -63,6 +63,7 @@ type Result struct {
 // Runner runs one session's commands, which share a loopback and a temporary
 // folder. It is safe for concurrent use.
 type Runner struct {
+	ws     *workspace.Workspace
 	policy Policy
 	closed context.Context
 	close  context.CancelFunc
@@ -76,9 +77,9 @@ type Runner struct {
 // tempName is the part of the session's scratch folder that commands get.
 const tempName = "tmp"
 
-// New returns a Runner. It starts nothing until the first command.
-func New(p Policy) *Runner {
-	r := &Runner{policy: p}
+// New returns a Runner whose commands start in ws. It starts nothing until the first.
+func New(ws *workspace.Workspace, p Policy) *Runner {
+	r := &Runner{ws: ws, policy: p}
 	r.closed, r.close = context.WithCancel(context.Background())
 	return r
 }
@@ -126,7 +127,8 @@ func (r *Runner) Close() error {
 }
 
 func (r *Runner) start(ctx context.Context, c Command, background bool) (*Process, error) {
-	if err := Refuse(c.Line, r.policy.Root); err != nil {
+	root := r.ws.Root()
+	if err := Refuse(c.Line, root); err != nil {
 		return nil, err
 	}
 	r.mu.Lock()
@@ -135,16 +137,12 @@ func (r *Runner) start(ctx context.Context, c Command, background bool) (*Proces
 	if err != nil {
 		return nil, err
 	}
-	root, err := filepath.Abs(r.policy.Root)
-	if err != nil {
-		return nil, err
-	}
 	env, withheld := inherited(!r.policy.Off)
 	env = slices.Concat(env, []string{"TMPDIR=" + temp, "PWD=" + root}, c.Env)
 	j := job{program: shellProgram(c.Line, root, env), spawn: spawnHost, timeout: c.Timeout, onLine: c.OnLine, pipes: c.Pipes}
 	j.program.Memory, j.program.OwnSandbox = memoryLimit(), c.OwnSandbox
 	if !r.policy.Off {
-		if err := r.confine(&j, withheld, background); err != nil {
+		if err := r.confine(ctx, &j, withheld, background); err != nil {
 			return nil, err
 		}
 	}
@@ -163,9 +161,9 @@ func (r *Runner) start(ctx context.Context, c Command, background bool) (*Proces
 }
 
 // confine makes a job run in the sandbox, and explain a failure that the sandbox caused.
-func (r *Runner) confine(j *job, withheld []string, background bool) error {
+func (r *Runner) confine(ctx context.Context, j *job, withheld []string, background bool) error {
 	if r.sandbox == nil {
-		v, err := newView(r.policy, r.scratch)
+		v, err := newView(ctx, r.ws, r.policy, r.scratch)
 		if err != nil {
 			return err
 		}
@@ -184,7 +182,23 @@ func (r *Runner) confine(j *job, withheld []string, background bool) error {
 		}
 	}
 	j.explain = func() string { return seen.explain(denied()) }
+	// A background process lives too long to tell its .git from one that the user makes.
+	if dotGit := filepath.Join(r.ws.Root(), ".git"); !background && !exists(dotGit) {
+		j.afterwards = func() (string, error) { return r.setAsideNew(dotGit) }
+	}
 	return nil
+}
+
+// setAsideNew stands in for the read-only mount that a missing .git cannot have.
+func (r *Runner) setAsideNew(dotGit string) (note string, err error) {
+	if !exists(dotGit) {
+		return "", nil
+	}
+	kept, err := r.ws.SetAsideGit()
+	if err != nil {
+		return "", fmt.Errorf("a sandboxed command made %s, whose hooks git would run, and it cannot be moved away: %w; remove it before you use git there", dotGit, err)
+	}
+	return fmt.Sprintf("\n[darn moved the new .git to %s: commands may not write one. Leave `git init` to the user, or pass --allow-write .git]\n", kept.Copy), nil
 }
 
 func (r *Runner) tempDir() (string, error) {
@@ -202,18 +216,4 @@ func (r *Runner) tempDir() (string, error) {
 	}
 	temp := filepath.Join(r.scratch, tempName)
 	return temp, os.MkdirAll(temp, 0o700)
-}
-
-// removeAll also removes read-only folders, such as Go's module cache has.
-func removeAll(dir string) error {
-	if os.RemoveAll(dir) == nil {
-		return nil
-	}
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700)
-		}
-		return nil
-	})
-	return os.RemoveAll(dir)
 }

@@ -1,11 +1,9 @@
 package proc
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 )
 
 // sandbox confines a session's commands. A keeper holds the user and network
@@ -73,29 +71,4 @@ func (s *sandbox) close() {
 		s.network.close()
 	}
 	s.keeper.close()
-}
-
-// withMend adds the next step to an ErrCannotConfine.
-func withMend(err error) error {
-	if !errors.Is(err, ErrCannotConfine) {
-		return err
-	}
-	return fmt.Errorf("%w. %s, or pass --no-sandbox to run commands unconfined", err, mend(func(name string) string {
-		value, _ := os.ReadFile("/proc/sys/" + strings.ReplaceAll(name, ".", "/"))
-		return strings.TrimSpace(string(value))
-	}))
-}
-
-func mend(sysctl func(name string) string) string {
-	for _, setting := range []struct{ name, blocking, open string }{
-		{"kernel.apparmor_restrict_unprivileged_userns", "1", "0"},
-		{"kernel.unprivileged_userns_clone", "0", "1"},
-		{"user.max_user_namespaces", "0", "15000"},
-	} {
-		if sysctl(setting.name) == setting.blocking {
-			return fmt.Sprintf("Allow user namespaces with `sudo sysctl %s=%s`", setting.name, setting.open)
-		}
-	}
-	return "It needs Linux 5.12 or later with user namespaces, which containers often forbid: " +
-		"allow them (Docker: --security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined)"
 }

@@ -12,8 +12,8 @@ func TestSeatbeltProfile(t *testing.T) {
 	m.root = filepath.Join(m.top, `odd") (allow default) ("`)
 	m.write(m.root, ".git/HEAD", "")
 	m.write(m.home, ".ssh/id", "")
-	policy := Policy{Root: m.root, Ports: []int{5432}}
-	v, err := newView(policy, t.TempDir())
+	policy := Policy{Ports: []int{5432}}
+	v, err := newView(t.Context(), workspaceAt(t, m.root), policy, t.TempDir())
 	must(t, err)
 	args := seatbeltArguments(policy, v, []int{5432, 11434})
 	profile := args[len(args)-1]

@@ -1,13 +1,16 @@
 package proc
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strconv"
-	"strings"
+
+	"darn/workspace"
+	"darn/workspace/secret"
 )
 
 const onMac = runtime.GOOS == "darwin"
@@ -19,16 +22,17 @@ type view struct {
 	scratch string   // darn's own files for the session
 	allowed []string // by --allow-write
 	places  map[string][]string
-	repos   []string          // the workspace and the repositories nested in it
+	git     []string          // where the repositories in and around the workspace keep their data
 	copies  map[string]string // a file that holds secrets -> its copy without them
 }
 
-func newView(p Policy, scratch string) (*view, error) {
-	root, err := realPath(p.Root)
+func newView(ctx context.Context, ws *workspace.Workspace, p Policy, scratch string) (*view, error) {
+	git, err := ws.GitPaths(ctx)
 	if err != nil {
-		return nil, fmt.Errorf("find the workspace: %w", err)
+		return nil, err
 	}
-	v := &view{root: root, scratch: scratch, places: map[string][]string{}, repos: findRepos(root)}
+	root := ws.Root()
+	v := &view{root: root, scratch: scratch, places: map[string][]string{}, git: git}
 	for _, dir := range p.Writable {
 		if !exists(dir) {
 			err = os.MkdirAll(dir, 0o755)
@@ -70,7 +74,7 @@ func (v *view) hidden() []string {
 // protected lists what stays read-only inside the writable places. A symlink
 // is listed along with its target, or it could be swapped.
 func (v *view) protected() []string {
-	paths := slices.Concat(v.places["protect"], v.gitPaths())
+	paths := slices.Concat(v.places["protect"], v.git)
 	paths = slices.DeleteFunc(paths, func(path string) bool { return slices.Contains(v.allowed, path) })
 	paths = append(paths, filepath.Join(v.root, ".darn"))
 	targets := resolved(paths...)
@@ -86,33 +90,16 @@ func (v *view) protected() []string {
 	})
 }
 
-// gitPaths lists each repository's .git and, where that is a file, the folders
-// that it leads to.
-func (v *view) gitPaths() []string {
-	var paths []string
-	for _, repo := range v.repos {
-		dotGit := filepath.Join(repo, ".git")
-		paths = append(paths, dotGit)
-		if gitDir := pointedAt(dotGit); gitDir != "" {
-			paths = append(paths, gitDir)
-			if common := pointedAt(filepath.Join(gitDir, "commondir")); common != "" {
-				paths = append(paths, common)
-			}
-		}
-	}
-	return paths
-}
-
 // copyScrubbed makes a copy without secrets of each settings file that has any.
 func (v *view) copyScrubbed() error {
 	files := slices.Clone(v.places["scrub"])
-	for _, gitDir := range v.gitPaths() {
+	for _, gitDir := range v.git {
 		files = append(files, filepath.Join(gitDir, "config"))
 	}
 	v.copies = map[string]string{}
 	for i, file := range resolved(files...) {
 		text := readSmall(file)
-		if clean := scrub(text); clean != text {
+		if clean := secret.Scrub(text); clean != text {
 			v.copies[file] = filepath.Join(v.scratch, "scrubbed"+strconv.Itoa(i))
 			if err := os.WriteFile(v.copies[file], []byte(clean), 0o600); err != nil {
 				return fmt.Errorf("copy %s without its secrets: %w", file, err)
@@ -120,56 +107,4 @@ func (v *view) copyScrubbed() error {
 		}
 	}
 	return nil
-}
-
-// findRepos returns root and the repositories below it, looking breadth first
-// through a bounded number of folders.
-func findRepos(root string) []string {
-	const maxFolders = 1000
-	generated := []string{".git", ".darn", ".venv", "venv", ".tox", "node_modules", "target", "build", "dist", "tmp", "__pycache__"}
-	repos, queue := []string{root}, []string{root}
-	for i := 0; i < len(queue) && i < maxFolders; i++ {
-		entries, _ := os.ReadDir(queue[i])
-		for _, entry := range entries {
-			if entry.Name() == ".git" && i > 0 {
-				repos = append(repos, queue[i])
-			} else if entry.IsDir() && !slices.Contains(generated, entry.Name()) {
-				queue = append(queue, filepath.Join(queue[i], entry.Name()))
-			}
-		}
-	}
-	return repos
-}
-
-// pointedAt reads one of git's files that name a folder.
-func pointedAt(file string) string {
-	target := strings.TrimSpace(strings.TrimPrefix(readSmall(file), "gitdir:"))
-	if target == "" {
-		return ""
-	}
-	return absolute(target, filepath.Dir(file))
-}
-
-// readSmall returns the text of a regular file of up to 1 MiB, else nothing.
-func readSmall(file string) string {
-	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > 1<<20 {
-		return ""
-	}
-	text, _ := os.ReadFile(file)
-	return string(text)
-}
-
-func absolute(path, base string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(base, path)
-}
-
-func realPath(path string) (string, error) {
-	path, err := filepath.Abs(path)
-	if err != nil {
-		return "", err
-	}
-	return filepath.EvalSymlinks(path)
 }

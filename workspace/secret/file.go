@@ -9,8 +9,8 @@ import (
 // IsFile reports whether a path names a file whose purpose is to hold
 // secrets. Templates such as .env.example, and source code, are not.
 func IsFile(name string) bool {
-	name = strings.ToLower(name)
-	base := path.Base(name)
+	dir, base := path.Split(name)
+	base = strings.ToLower(base)
 	ext := path.Ext(base)
 	switch ext {
 	case ".tfstate":
@@ -27,12 +27,22 @@ func IsFile(name string) bool {
 		".s3cfg", ".boto", ".vault-token", ".secrets", "kubeconfig", "terraform.tfstate.backup":
 		return true
 	}
-	switch parent := path.Base(path.Dir(name)); parent + "/" + base {
-	case ".aws/credentials", ".gem/credentials", ".cargo/credentials", ".docker/config.json", ".kube/config":
+	switch parent := path.Base(dir); {
+	case parent[0] != '.':
+	case strings.EqualFold(parent, ".ssh"), strings.EqualFold(parent, ".gnupg"), slices.Contains([]string{
+		".aws/credentials", ".gem/credentials", ".cargo/credentials", ".docker/config.json", ".kube/config",
+	}, strings.ToLower(parent)+"/"+base):
 		return true
-	default:
-		return parent == ".ssh" || parent == ".gnupg" || isEnvFile(base) || isKeyFile(base)
 	}
+	return isEnvFile(base) || isKeyFile(base)
+}
+
+// IsSource reports whether a path names a secret file that holds settings, whose
+// values are to be masked everywhere. Those of dependencies and tests are made up.
+func IsSource(name string) bool {
+	return IsFile(name) && !isKeyFile(strings.ToLower(path.Base(name))) && !slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool {
+		return slices.Contains([]string{"node_modules", "vendor", "testdata", "fixtures", "__fixtures__"}, part)
+	})
 }
 
 // isKeyFile matches private keys and key stores, in lower case.

@@ -14,8 +14,20 @@ const (
 	surelySecret
 )
 
-func nameStrength(name string) strength {
-	words := splitWords(name)
+// nameStrength goes by how a name ends: TOKEN_TTL is no token.
+func nameStrength(name string) strength { return wordsStrength(splitWords(name)) }
+
+// hintsAtSecret also counts the words before a name's end, as in GH_TOKEN_CI.
+func hintsAtSecret(name string) bool {
+	for words := splitWords(name); len(words) > 0; words = words[:len(words)-1] {
+		if wordsStrength(words) != notSecret {
+			return true
+		}
+	}
+	return false
+}
+
+func wordsStrength(words []string) strength {
 	for len(words) > 1 && slices.Contains([]string{"base", "prod", "production", "dev", "live", "test", "staging", "value", "hex", "b", "v"}, words[len(words)-1]) {
 		words = words[:len(words)-1]
 	}
@@ -29,7 +41,7 @@ func nameStrength(name string) strength {
 	if last == "token" && slices.Contains([]string{"next", "page", "continuation", "eos", "bos", "pad"}, previous) {
 		return notSecret
 	}
-	for _, ending := range []string{"secret", "password", "passwd", "passphrase", "token", "apikey", "secretkey", "credential", "credentials"} {
+	for _, ending := range []string{"secret", "password", "passwd", "passphrase", "token", "apikey", "secretkey", "accesskey", "privatekey", "credential", "credentials"} {
 		if strings.HasSuffix(last, ending) {
 			return surelySecret
 		}
@@ -39,6 +51,9 @@ func nameStrength(name string) strength {
 		if previous != "" {
 			return surelySecret
 		}
+		if last != "pwd" { // alone, that is the current folder
+			return maybeSecret
+		}
 	case "key", "keys":
 		if slices.Contains([]string{"api", "secret", "private", "access", "auth", "signing", "encryption", "master", "license", "account", "app"}, previous) {
 			return surelySecret
@@ -46,7 +61,7 @@ func nameStrength(name string) strength {
 		if previous != "public" {
 			return maybeSecret
 		}
-	case "auth", "authorization", "salt", "pepper", "cookie", "secrets":
+	case "auth", "authorization", "salt", "pepper", "cookie", "secrets", "dsn", "webhook", "authident":
 		return maybeSecret
 	}
 	return notSecret
@@ -161,3 +176,20 @@ const tokenBytes = "" +
 	"................................................................"
 
 func isTokenByte(c byte) bool { return tokenBytes[c] == 'x' }
+
+// isSetting spots what no one would use as a secret: a switch, a small number,
+// a path or a plain address.
+func isSetting(value string) bool {
+	isPath := strings.HasPrefix(value, "./") || strings.HasPrefix(value, "~/") || strings.HasPrefix(value, "/") && !looksRandom(value)
+	return isSwitch(value) || isPath || strings.HasPrefix(value, "-----") || strings.Contains(value, "://") ||
+		len(value) < 8 && strings.Trim(value, "0123456789.") == ""
+}
+
+// isSwitch also takes an empty value, and a number no longer than a port's.
+func isSwitch(value string) bool {
+	switch strings.ToLower(value) {
+	case "true", "false", "yes", "no", "on", "off", "none", "null", "enabled", "disabled", "required", "optional":
+		return true
+	}
+	return len(value) <= 5 && strings.Trim(value, "0123456789") == ""
+}

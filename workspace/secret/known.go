@@ -1,13 +1,14 @@
 package secret
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"net/url"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,25 +17,20 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// The search for secret files runs before every command, so it is bounded. It
-// covers two levels of folders, as in apps/web/.env, and deeper ones in a
-// small project.
 const (
-	nearDepth, nearFolders = 2, 2000
-	farDepth, farFolders   = 6, 200
-	maxSourceSize          = 256 << 10
-	minKnown               = 6
+	maxSourceSize = 256 << 10
+	minKnown      = 6
 )
 
-// Load collects the secret values in the secret files below root and in
-// environ, which holds NAME=value pairs.
-func Load(root string, environ []string) *Masker {
+// Load collects the secret values in files, which are sources below root, and
+// in environ, which holds NAME=value pairs.
+func Load(root string, files, environ []string) *Masker {
 	c := collector{values: map[string]bool{}, words: map[string]namedValue{}}
 	for _, pair := range environ {
 		name, value, _ := strings.Cut(pair, "=")
 		c.add(name, value, false)
 	}
-	for _, file := range findSources(root) {
+	for _, file := range slices.Compact(slices.Sorted(slices.Values(files))) {
 		c.addFile(filepath.Join(root, file))
 	}
 	values := slices.Sorted(maps.Keys(c.values))
@@ -45,41 +41,6 @@ func Load(root string, environ []string) *Masker {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%s %q %q", rulesVersion, values, m.words))
 	m.fingerprint = hex.EncodeToString(sum[:4])
 	return m
-}
-
-// findSources lists the secret files that hold settings, level by level.
-func findSources(root string) (files []string) {
-	visited := 0
-	for depth, level := 0, []string{"."}; depth <= farDepth && len(level) > 0; depth++ {
-		var below []string
-		for _, dir := range level {
-			if visited++; visited > nearFolders || depth > nearDepth && visited > farFolders {
-				return files
-			}
-			entries, _ := os.ReadDir(filepath.Join(root, dir)) // what darn cannot read it cannot leak
-			for _, e := range entries {
-				if name := e.Name(); !e.IsDir() {
-					if IsFile(dir+"/"+name) && !isKeyFile(strings.ToLower(name)) {
-						files = append(files, path.Join(dir, name))
-					}
-				} else if !holdsNoSettings(name) {
-					below = append(below, path.Join(dir, name))
-				}
-			}
-		}
-		level = below
-	}
-	return files
-}
-
-func holdsNoSettings(folder string) bool {
-	switch folder {
-	case ".devcontainer", ".docker", ".aws", ".streamlit", ".config":
-		return false
-	case "node_modules", "vendor", "venv", "target", "__pycache__", "testdata", "fixtures":
-		return true
-	}
-	return folder[0] == '.'
 }
 
 type collector struct {
@@ -96,6 +57,9 @@ func (c collector) addFile(file string) {
 	}
 	data, _ := os.ReadFile(file)
 	data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if spread := new(bytes.Buffer); json.Indent(spread, data, "", "") == nil { // one setting to a line
+		data = spread.Bytes()
+	}
 	for line := range strings.FieldsFuncSeq(string(data), isLineEnd) {
 		// A key that is commented out is still a key.
 		line = strings.TrimPrefix(strings.TrimLeft(line, "#; \t"), "export ")
@@ -178,16 +142,4 @@ func isLineEnd(r rune) bool { return r == '\n' || r == '\r' }
 
 func isDarnSetting(name string) bool {
 	return strings.HasSuffix(name, "_COMMAND") || strings.HasSuffix(name, "MODEL")
-}
-
-// isSetting spots what no one would use as a secret: a switch, a small number,
-// a path or a plain address.
-func isSetting(value string) bool {
-	switch strings.ToLower(value) {
-	case "true", "false", "none", "null", "enabled", "disabled", "required", "optional":
-		return true
-	}
-	isPath := strings.HasPrefix(value, "./") || strings.HasPrefix(value, "~/") || strings.HasPrefix(value, "/") && !looksRandom(value)
-	return isPath || strings.HasPrefix(value, "-----") || strings.Contains(value, "://") ||
-		len(value) < 8 && strings.Trim(value, "0123456789.") == ""
 }

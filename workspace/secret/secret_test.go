@@ -5,9 +5,11 @@ import (
 	"encoding/base64"
 	"go/build"
 	"io/fs"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -26,7 +28,7 @@ func load(t testing.TB, environ []string, files map[string]string) *Masker {
 			t.Fatal(err)
 		}
 	}
-	return Load(root, environ)
+	return Load(root, slices.DeleteFunc(slices.Collect(maps.Keys(files)), func(name string) bool { return !IsSource(name) }), environ)
 }
 
 func TestIsFile(t *testing.T) {
@@ -56,11 +58,13 @@ func TestKnownValues(t *testing.T) {
 			"SECRET_KEY_BASE=correcthorsebatterystaple\nSTRIPE_KEY=canary-value-7\n",
 		"apps/web/.env.local": "\xff\xfeP\x00A\x00S\x00S\x00W\x00O\x00R\x00D\x00=\x00w\x00i\x00d\x00e\x001\x002\x003\x00",
 		"credentials.json":    `{` + "\n" + `  "client_secret": "json-value-1",` + "\n}",
+		"secrets.json":        `{"user":"app","db":{"password":"json-value-2"}}`,
+		"testdata/.env":       "TOKEN=made-up-1\n",
 		".npmrc":              "//registry.example/:_authToken=npm-value-1\n",
 		".env.example":        "TOKEN=example123\n",
 	})
 	for _, value := range []string{
-		"canary123", `quoted "value" 1`, "retired-99", "p%40ss-w0rd", "p@ss-w0rd", random[4:], "wide123", "json-value-1", "npm-value-1",
+		"canary123", `quoted "value" 1`, "retired-99", "p%40ss-w0rd", "p@ss-w0rd", random[4:], "wide123", "json-value-1", "json-value-2", "npm-value-1",
 		"from-the-environment", "proxy-pass-1", "correcthorsebatterystaple", "canary-value-7",
 	} {
 		for pad := range 20 {
@@ -73,7 +77,7 @@ func TestKnownValues(t *testing.T) {
 		t.Errorf("an ordinary word beside its name stays: %q", got)
 	}
 	plain := "import postgres; true 3000 16384 86400000 change-me user_sessions qwen2.5-coder:7b-instruct-q4_K_M go test ./... " +
-		"./certs/key.pem eu-central-1 localhost:5432/app example123 /home/me/project /tmp/agent.1234 false " + random[:24]
+		"./certs/key.pem eu-central-1 localhost:5432/app example123 made-up-1 /home/me/project /tmp/agent.1234 false " + random[:24]
 	if got := m.Mask(plain); got != plain {
 		t.Errorf("ordinary values were masked: %s", got)
 	}

@@ -2,10 +2,8 @@ package httpapi
 
 import (
 	"context"
+	"errors"
 	"net/http"
-	"os"
-	"path"
-	"path/filepath"
 	"slices"
 
 	"darn/agent"
@@ -30,20 +28,10 @@ func (a *api) showDiff(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (a *api) showReport(w http.ResponseWriter, r *http.Request) error {
-	ws := a.Queue.Workspace()
-	run, _, err := ws.RunDiff(r.PathValue("id"))
-	if err != nil {
-		return err
-	}
-	// A clone can bring a .darn of its own, whose records and links lead anywhere.
-	file := filepath.Join(ws.Root(), run.Report)
-	resolved, _ := filepath.EvalSymlinks(file) // what is missing resolves to ""
-	info, err := os.Lstat(file)
-	if err != nil || !info.Mode().IsRegular() || resolved != file || path.Dir(run.Report) != ".darn/runs/"+run.ID {
-		return refuse(http.StatusNotFound, "run %s has no report; a task gets one when it ends", run.ID)
-	}
-	text, err := os.ReadFile(file)
-	if err != nil {
+	text, err := a.Queue.Workspace().RunReport(r.PathValue("id"))
+	if errors.Is(err, workspace.ErrNoReport) {
+		return refusal{err, http.StatusNotFound}
+	} else if err != nil {
 		return err
 	}
 	return replyText(w, "text/markdown", text)
