@@ -81,6 +81,9 @@ func (t *Table) findTypes(ctx context.Context, options Options, pointIsUsual boo
 		if c.Type == Real && t.isWhole(i) {
 			t.Columns[i].Type = Integer
 		}
+		if c.Type == Real {
+			t.noteSerials(i)
+		}
 	}
 	return nil
 }

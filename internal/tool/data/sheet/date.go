@@ -1,8 +1,11 @@
 package sheet
 
 import (
+	"cmp"
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -77,6 +80,32 @@ func parseDay(text string, monthFirst bool) (string, bool) {
 	}
 	date := time.Date(y, time.Month(m), d, 0, 0, 0, 0, time.UTC)
 	return date.Format(time.DateOnly), date.Day() == d && int(date.Month()) == m
+}
+
+// dateName matches the names that columns of dates have, such as due, OrderDate and paid_on.
+var dateName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i:date|datum|fecha|timestamp|birth|expir|deadline)|(?i:(^|[ _.-])(day|time|due|born|dob|start|end|created|modified|at|on))$|[a-z](At|On|Day|Time)$`)
+})
+
+// noteSerials points out numbers that may be dates which have lost their format.
+// Nothing in the file proves it, so they stay numbers.
+func (t *Table) noteSerials(i int) {
+	const earliest, latest = 7000, 73100 // about 1920 and 2100
+	if !dateName().MatchString(t.Columns[i].Name) {
+		return
+	}
+	example := 0
+	for _, r := range t.rows {
+		if n, ok := parseNumber(r.at(i), t.Columns[i].reading == second); ok {
+			if n.unit != "" || n.value < earliest || n.value > latest {
+				return
+			}
+			example = cmp.Or(example, int(n.value))
+		}
+	}
+	zero := dayZero(t.from1904)
+	t.note("%q holds numbers that may be a spreadsheet's dates: %d would be %s. For those, use date('%s', %[1]q || ' days').",
+		t.Columns[i].Name, example, zero.AddDate(0, 0, example).Format(time.DateOnly), zero.Format(time.DateOnly))
 }
 
 // digitsOf returns -1 for what is not a number.

@@ -69,14 +69,20 @@ func (f format) show(stored string, from1904 bool) cell {
 	case !f.date:
 		return cell{text: fmt.Sprintf("%02d:%02d:%02d", seconds/3600, seconds/60%60, seconds%60)}
 	}
-	epoch := time.Date(1899, time.December, 30, 0, 0, seconds, 0, time.UTC)
-	if from1904 {
-		epoch = epoch.AddDate(0, 0, 1462)
-	} else if value < 60 { // Excel counts a 29 February 1900, which never was
-		epoch = epoch.AddDate(0, 0, 1)
+	at := dayZero(from1904).AddDate(0, 0, seconds/secondsInDay).Add(time.Duration(seconds%secondsInDay) * time.Second)
+	if !from1904 && value < 60 { // Excel counts a 29 February 1900, which never was
+		at = at.AddDate(0, 0, 1)
 	}
 	if seconds%secondsInDay == 0 && !f.clock {
-		return cell{text: epoch.Format(time.DateOnly)}
+		return cell{text: at.Format(time.DateOnly)}
 	}
-	return cell{text: epoch.Format(time.DateTime)}
+	return cell{text: at.Format(time.DateTime)}
+}
+
+// dayZero is the day from which a spreadsheet counts.
+func dayZero(from1904 bool) time.Time {
+	if from1904 {
+		return time.Date(1904, time.January, 1, 0, 0, 0, 0, time.UTC)
+	}
+	return time.Date(1899, time.December, 30, 0, 0, 0, 0, time.UTC)
 }

@@ -3,23 +3,20 @@ package sheet
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
+	"maps"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 var errNoRecords = errors.New("it holds no records; it should be a list of objects, or have one object on each line")
-
-// member is a key of a JSON object, with its value.
-type member struct {
-	key   string
-	value []byte
-}
 
 // readJSON reads a list of objects, an object around such a list, or one object after another.
 func readJSON(ctx context.Context, text []byte, options Options) (*Table, error) {
@@ -39,11 +36,12 @@ func readJSON(ctx context.Context, text []byte, options Options) (*Table, error)
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		if value[0] != '{' {
+		if value.Kind() != '{' {
 			return nil, fmt.Errorf("record %d is not an object; give each record's values their names", n+1)
 		}
 		f.cells = make([]cell, len(f.labels))
-		f.add("", value)
+		f.decoder.Reset(bytes.NewBuffer(value), lenient())
+		f.addObject("")
 		if t.rows = append(t.rows, row{n + 1, f.cells}); len(t.rows)*len(f.labels) > maxCells {
 			return nil, errTooLarge
 		}
@@ -72,124 +70,95 @@ func withoutNaN(text []byte) []byte {
 	})
 }
 
+// lenient takes JSON as encoding/json does. Unlike that, jsontext keeps the order of keys.
+func lenient() jsontext.Options {
+	return json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+}
+
 // splitValues checks the syntax, on which the rest of this file relies.
-func splitValues(ctx context.Context, text []byte) (values [][]byte, err error) {
-	decoder := json.NewDecoder(bytes.NewReader(text))
+func splitValues(ctx context.Context, text []byte) (values []jsontext.Value, err error) {
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(text), lenient())
 	for ctx.Err() == nil {
-		var value json.RawMessage
-		err := decoder.Decode(&value)
-		if errors.Is(err, io.EOF) {
+		value, err := decoder.ReadValue()
+		if fault, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+			line := 1 + bytes.Count(bytes.TrimRight(text[:min(int(fault.ByteOffset)+1, len(text))], "\n"), []byte("\n"))
+			return nil, fmt.Errorf("line %d is not valid JSON: %w", line, fault.Err)
+		} else if err != nil { // the text's end
 			return values, nil
-		} else if err != nil {
-			at := int(decoder.InputOffset())
-			if fault, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text[at:], &value)); ok {
-				at += int(fault.Offset)
-			}
-			return nil, fmt.Errorf("line %d is not valid JSON: %w", 1+bytes.Count(text[:max(0, at-1)], []byte("\n")), err)
 		}
-		values = append(values, value)
+		values = append(values, bytes.Clone(value))
 	}
 	return nil, ctx.Err()
 }
 
 // unwrap returns the records in a file's only value.
-func (t *Table) unwrap(value []byte) (records [][]byte) {
-	if value[0] == '[' {
-		for _, m := range members(value) {
-			records = append(records, m.value)
-		}
+func (t *Table) unwrap(value jsontext.Value) (records []jsontext.Value) {
+	if json.Unmarshal(value, &records, lenient()) == nil {
 		return records
 	}
-	var longest member
-	for _, m := range members(value) {
-		isRecords := m.value[0] == '[' && bytes.HasPrefix(bytes.TrimSpace(m.value[1:]), []byte("{"))
-		if isRecords && len(m.value) > len(longest.value) {
-			longest = m
+	var members map[string]jsontext.Value
+	_ = json.Unmarshal(value, &members, lenient()) // what is no object has none
+	var longest jsontext.Value
+	var key string
+	for _, name := range slices.Sorted(maps.Keys(members)) {
+		list := members[name]
+		if list.Kind() == '[' && list[1:].Kind() == '{' && len(list) > len(longest) {
+			key, longest = name, list
 		}
 	}
-	if longest.value == nil {
-		return [][]byte{value}
+	if longest == nil {
+		return []jsontext.Value{value}
 	}
-	t.note("The rows are the list under %q; other keys were left out.", longest.key)
-	return t.unwrap(longest.value)
-}
-
-// members cuts up a valid object or list, and keeps its order, which a map would lose.
-func members(value []byte) (all []member) {
-	depth, start, key := 0, 1, ""
-	for i := 0; i < len(value); i++ {
-		switch value[i] {
-		case '"':
-			for i++; value[i] != '"'; i++ {
-				if value[i] == '\\' {
-					i++
-				}
-			}
-		case '{', '[':
-			depth++
-		case ':':
-			if depth == 1 {
-				key, start = unquote(bytes.TrimSpace(value[start:i])), i+1
-			}
-		case ',', '}', ']':
-			if depth == 1 {
-				if part := bytes.TrimSpace(value[start:i]); len(part) > 0 {
-					all = append(all, member{key, part})
-				}
-				start = i + 1
-			}
-			if value[i] != ',' {
-				depth--
-			}
-		}
-	}
-	return all
-}
-
-func unquote(quoted []byte) string {
-	if bytes.IndexByte(quoted, '\\') < 0 {
-		return string(quoted[1 : len(quoted)-1])
-	}
-	var text string
-	_ = json.Unmarshal(quoted, &text) // its syntax was checked
-	return strings.ReplaceAll(text, "\x00", "\ufffd")
+	t.note("The rows are the list under %q; other keys were left out.", key)
+	return t.unwrap(longest)
 }
 
 // flattener gives each key a column: user.name for a nested one. A list stays JSON text.
 type flattener struct {
+	decoder   jsontext.Decoder // of valid JSON, so that it never fails
 	labels    []string
 	positions map[string]int
 	cells     []cell
 }
 
-func (f *flattener) add(prefix string, object []byte) {
+// addObject reads the object that comes next.
+func (f *flattener) addObject(prefix string) {
 	const deepest = 8
-	for _, m := range members(object) {
-		label := prefix + m.key
-		var c cell
-		switch first := m.value[0]; {
-		case first == '{' && strings.Count(label, ".") < deepest:
-			f.add(label+".", m.value)
+	_, _ = f.decoder.ReadToken()
+	for key, _ := f.decoder.ReadToken(); key.Kind() == '"'; key, _ = f.decoder.ReadToken() {
+		label := prefix + withoutNUL(key.String())
+		if f.decoder.PeekKind() == '{' && strings.Count(label, ".") < deepest {
+			f.addObject(label + ".")
 			continue
-		case first == '{' || first == '[':
-			var compact bytes.Buffer
-			_ = json.Compact(&compact, m.value) // its syntax was checked
-			c.text = compact.String()
-		case first == '"':
-			c = textCell(unquote(m.value))
-		case first == 't' || first == 'f':
-			c.text = string(m.value)
-		case first != 'n':
-			c = exactCell(string(m.value))
 		}
 		at, known := f.positions[label]
 		if !known {
 			at, f.positions[label] = len(f.labels), len(f.labels)
 			f.labels, f.cells = append(f.labels, label), append(f.cells, cell{})
 		}
-		f.cells[at] = c
+		f.cells[at] = f.readCell()
 	}
 }
+
+func (f *flattener) readCell() cell {
+	if kind := f.decoder.PeekKind(); kind == '{' || kind == '[' {
+		value, _ := f.decoder.ReadValue()
+		value = value.Clone()
+		_ = value.Compact()
+		return cell{text: string(value)}
+	}
+	switch token, _ := f.decoder.ReadToken(); token.Kind() {
+	case 'n':
+		return cell{}
+	case '0':
+		return exactCell(token.String())
+	default:
+		return textCell(withoutNUL(token.String()))
+	}
+}
+
+// withoutNUL replaces the one character at which SQLite's text ends.
+func withoutNUL(text string) string { return strings.ReplaceAll(text, "\x00", "\ufffd") }
 
 // exactCell is the cell for a number as programs write it.
 func exactCell(text string) cell {

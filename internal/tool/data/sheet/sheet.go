@@ -44,7 +44,8 @@ type Table struct {
 	Notes   []string
 	Err     error // why this sheet, one of several, could not be read
 
-	rows []row
+	rows     []row
+	from1904 bool // its workbook counts days from then
 }
 
 // row is a row's cells, which may be fewer than the columns, and its place in the file.

@@ -41,6 +41,7 @@ var forms = []struct{ name, content, want string }{
 	{"wrapped.json", `{"n": 1, "items": [{"a": 1.234, "b": {"c": "x\"}"}}, {"d": [1, 2], "a": 1e3}]}`, `a,b.c,d|1.234,"x\"}",<nil>|1000,<nil>,"[1,2]"`},
 	{"fenced.csv", "```csv\na,b\n１２,x\n```\n", `a,b|12,"x"`},
 	{"units.csv", "a,b\n,kg\nx,2\n", `a,b|"x",2`},
+	{"odd.json", "[\n {\"a\": 1, \"a\": 2, \"b\": {}, \"c\": \"\\u0000\\u00e9\", \"d\": true}\n]", "a,c,d|2,\"\ufffdé\",true"},
 	{"python.jsonl", `{"a": NaN, "b": "NaN\" NaN"}`, `a,b|<nil>,"NaN\" NaN"`},
 
 	{"doubt.csv", "a;b\n1.234;x\n", `error: "1.234" (row 2, column "a") has a decimal mark or a thousands mark`},
@@ -48,6 +49,7 @@ var forms = []struct{ name, content, want string }{
 	{"open.csv", "a,b\n1,2\n3,\"x\n4,y\n", `error: a quotation mark in row 3 is not closed`},
 	{"empty.csv", "\n", `error: it holds no rows`},
 	{"cut.jsonl", "{\"a\": 1}\n{\"a\": 2}\n{\"a\": }\n", `error: line 3 is not valid JSON`},
+	{"short.jsonl", "{\"a\": 1}\n{\"a\": 2\n", `error: line 2 is not valid JSON`},
 	{"list.json", `[1, 2]`, `error: record 1 is not an object`},
 	{"old.xls", "\xd0\xcf\x11\xe0", `error: old .xls file`},
 	{"cut.xlsx", "PK\x03\x04", `error: is damaged`},

@@ -18,7 +18,9 @@ import (
 // maxPart is the size in bytes of the largest part of a workbook, unpacked.
 const maxPart = 1 << 30
 
-// workbook is an XLSX file, less its sheets' cells.
+// workbook is an XLSX file, less its sheets' cells. Excelize will not do here: its
+// streamed rows are text with no types, formats or merged cells, and end without an
+// error at damaged XML, and its other calls hold a whole sheet in memory as a tree.
 type workbook struct {
 	Properties struct {
 		From1904 bool `xml:"date1904,attr"`
@@ -155,6 +157,7 @@ func (b *workbook) table(ctx context.Context, part string, options Options) (*Ta
 	if err != nil {
 		return nil, err
 	}
+	t.from1904 = b.Properties.From1904
 	if grid.uncomputed > 0 {
 		t.note("%d formulas have no saved result, and count as missing; a spreadsheet program stores them when it saves the file.", grid.uncomputed)
 	}
