@@ -42,6 +42,9 @@ type ChatOptions struct {
 
 	// Resume continues the saved conversation with this ID, or the Latest.
 	Resume string
+	// SaveAs is the ID for a new conversation, of letters, digits and hyphens; by
+	// default a NewChatID.
+	SaveAs string
 }
 
 // Chat is a conversation with tools. Like the rest of its session, it does one
@@ -49,7 +52,8 @@ type ChatOptions struct {
 type Chat struct {
 	session *Session
 	options ChatOptions
-	id      string
+	id      string                         // once saved
+	nextID  string                         // until then, if the caller chose it
 	allowed map[event.RequestKind][]string // scopes
 	team    []member
 	conversation
@@ -93,15 +97,16 @@ func (s *Session) NewChat(ctx context.Context, options ChatOptions) (*Chat, erro
 	c.Worker = tool.Worker{Model: cmp.Or(options.Model, s.settings.CoderModel), System: options.System, Tools: options.Tools}
 	c.textTools = options.TextTools
 	c.Clear()
-	if options.Resume != "" {
-		if err := c.load(options.Resume); err != nil {
-			return nil, err
-		}
+	err := c.nameNext(options.SaveAs)
+	if err == nil && options.Resume != "" {
+		err = c.load(options.Resume)
+	}
+	if err != nil {
+		return nil, err
 	}
 	if len(options.Workers) > 0 {
 		return c, c.supervise(ctx)
 	}
-	var err error
 	c.tools, err = s.toolsNamed(ctx, options.Tools, options.Extra)
 	return c, err
 }
@@ -141,12 +146,28 @@ func (c *Chat) send(ctx context.Context, message string, ask func(context.Contex
 	return t.result, err
 }
 
-// Tell passes a fact to the model with the next message, such as that a run was undone.
-func (c *Chat) Tell(fact string) { c.news = append(c.news, fact) }
+// Tell passes a fact to the model with the next message.
+// Only the latest few are kept, so that an idle chat's next prompt stays short.
+func (c *Chat) Tell(fact string) {
+	const most = 8
+	c.news = append(c.news[max(0, len(c.news)+1-most):], fact)
+}
+
+// TellRun tells the model how a task ended that was run beside the conversation.
+func (c *Chat) TellRun(task string, outcome event.Outcome) {
+	if outcome.Status != "" && !outcome.DryRun {
+		c.Tell(fmt.Sprintf("The user had darn run the task %.300q. Its status is %s, and it changed these files: %v.", task, outcome.Status, outcome.Files))
+	}
+}
+
+// TellUndo tells the model that a run was undone.
+func (c *Chat) TellUndo() {
+	c.Tell("The user undid an earlier change, so files may differ from what you last saw. Read them again before you edit.")
+}
 
 // Clear starts a new conversation. The old one stays saved, and approvals stand.
 func (c *Chat) Clear() {
-	c.id, c.messages, c.news, c.seen = "", nil, nil, map[string]string{}
+	c.id, c.nextID, c.messages, c.news, c.seen = "", "", nil, nil, map[string]string{}
 }
 
 // ID names the conversation for ChatOptions.Resume. It is "" until it has been saved.

@@ -12,7 +12,6 @@ import (
 	"darn/agent/event"
 	"darn/internal/llm"
 	"darn/internal/tokens"
-	"darn/internal/tool"
 )
 
 const (
@@ -30,6 +29,7 @@ type exchange struct {
 	asked   time.Time // when the latest request went out
 	repeats map[string]int
 	stuckOn string // the tool that the model keeps calling; its next reply must be an answer
+	echoed  bool   // its last reply only imitated a tool's result
 	added   int    // messages, in this turn
 	depth   int    // of delegation
 }
@@ -141,23 +141,4 @@ func (x *exchange) runTool(ctx context.Context, call llm.ToolCall) (string, erro
 		return "", fmt.Errorf("there is no tool %q. The tools are: %s", call.Name, strings.Join(namesOf(x.talk.tools), ", "))
 	}
 	return x.talk.tools[at].Run(ctx, x, call.Arguments)
-}
-
-// attach adds the files that a message names as @path.
-func (x *exchange) attach(ctx context.Context, message string) string {
-	var attached []string
-	for word := range strings.FieldsSeq(message) {
-		path, named := strings.CutPrefix(strings.TrimRight(word, `.,;:!?)"'`), "@")
-		if !named || path == "" || slices.Contains(attached, path) {
-			continue
-		}
-		if _, err := x.ws.Read(path); err != nil { // as likely a decorator or a person
-			continue
-		}
-		arguments, _ := json.Marshal(map[string]string{"path": path}) // strings always marshal
-		if text, err := tool.ReadFile().Run(ctx, x, arguments); err == nil {
-			message, attached = message+"\n\n"+tokens.Clip(text, x.Budget()), append(attached, path)
-		}
-	}
-	return message
 }

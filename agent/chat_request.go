@@ -6,28 +6,20 @@ import (
 	_ "embed"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"regexp"
 	"strings"
 	"sync"
 	"time"
 
-	"darn/agent/event"
 	"darn/internal/llm"
 	"darn/internal/tool"
 )
 
-var (
-	//go:embed chat.txt
-	chatInstructions string
-	//go:embed chat_tools.txt
-	textToolInstructions string
-)
+//go:embed chat.txt
+var chatInstructions string
 
-const (
-	answerAction  = "answer"    // how a schema-constrained reply says something to the user
-	answerPrefill = "In short," // begins a reply that must not be one more call
-)
+// answerPrefill begins a reply that must not be one more call.
+const answerPrefill = "In short,"
 
 // misfire is a reply that is of no use. It is worded for the model.
 type misfire string
@@ -79,7 +71,7 @@ func (x *exchange) attempt(ctx context.Context, voice *voice, limit int) (llm.Re
 	request.OnDelta, x.asked = voice.hear, time.Now()
 	if x.stuckOn != "" && x.talk.textTools {
 		request.Schema = json.RawMessage(actionSchema(answerTool()))
-	} else if x.stuckOn != "" && x.model.Info().Prefill {
+	} else if (x.stuckOn != "" || x.echoed) && !x.talk.textTools && x.model.Info().Prefill {
 		request.Prefill, voice.given = answerPrefill, answerPrefill
 	}
 	reply, err := x.model.Chat(ctx, request)
@@ -89,7 +81,8 @@ func (x *exchange) attempt(ctx context.Context, voice *voice, limit int) (llm.Re
 
 func (x *exchange) read(reply llm.Reply) (_ llm.Reply, err error) {
 	if len(reply.Calls) == 0 && len(x.talk.tools) > 0 {
-		if reply.Text, reply.Calls, err = tool.Written(reply.Text); err != nil {
+		reply.Text, reply.Calls, err = tool.Written(reply.Text)
+		if x.echoed = errors.Is(err, tool.ErrEchoed); err != nil {
 			return reply, misfire(err.Error())
 		}
 	}
@@ -119,119 +112,4 @@ func (x *exchange) prompt() llm.Request {
 		request.Tools = append(request.Tools, llm.Tool{Name: t.Name, Description: t.Description, Schema: t.Schema})
 	}
 	return request
-}
-
-// constrained is a request for a server that takes no tools: the prompt lists
-// them, and a schema admits one call or an answer. Some servers sort a schema's
-// properties, and "action" sorts before "arguments" where "name" would not.
-func constrained(system string, tools []Tool, history []llm.Message) llm.Request {
-	system += "\n\n" + textToolInstructions
-	var choices, examples []string
-	for _, t := range append(tools[:len(tools):len(tools)], answerTool()) {
-		system += fmt.Sprintf("- %s(%s): %s\n", t.Name, tool.Signature(t.Schema), t.Description)
-		if t.Example != "" {
-			examples = append(examples, t.Example)
-		}
-		choices = append(choices, actionSchema(t))
-	}
-	if len(examples) > 0 {
-		system += "\nExamples:\n" + strings.Join(examples, "\n")
-	}
-	request := llm.Request{
-		Messages: []llm.Message{{Role: "system", Content: system}},
-		Schema:   json.RawMessage(`{"anyOf":[` + strings.Join(choices, ",") + `]}`),
-	}
-	for _, m := range history {
-		plain := llm.Message{Role: m.Role, Content: m.Content}
-		switch m.Role {
-		case "tool":
-			plain = llm.Message{Role: "user", Content: fmt.Sprintf("Result of %s:\n%s", m.ToolName, m.Content)}
-		case "assistant":
-			plain.Content = asActions(m)
-		}
-		// Some templates insist that the roles alternate.
-		if last := &request.Messages[len(request.Messages)-1]; last.Role == plain.Role {
-			last.Content += "\n\n" + plain.Content
-		} else {
-			request.Messages = append(request.Messages, plain)
-		}
-	}
-	return request
-}
-
-func answerTool() Tool {
-	return Tool{
-		Name: answerAction, Description: "Reply to the user, once you have what you need.",
-		Schema: json.RawMessage(`{"type":"object","properties":{"text":{"type":"string"}},"required":["text"]}`),
-	}
-}
-
-func actionSchema(t Tool) string {
-	if strings.Contains(string(t.Schema), `"$ref"`) { // nested here, it would point at the wrong root
-		t.Schema = json.RawMessage(`{"type":"object"}`)
-	}
-	return fmt.Sprintf(`{"type":"object","properties":{"action":{"enum":[%q]},"arguments":%s},"required":["action","arguments"]}`, t.Name, t.Schema)
-}
-
-func asActions(m llm.Message) string {
-	if len(m.Calls) == 0 {
-		var text strings.Builder
-		encoder := json.NewEncoder(&text)
-		encoder.SetEscapeHTML(false)
-		_ = encoder.Encode(m.Content) // a string always encodes
-		return fmt.Sprintf(`{"action": %q, "arguments": {"text": %s}}`, answerAction, strings.TrimSpace(text.String()))
-	}
-	var lines []string
-	for _, call := range m.Calls {
-		lines = append(lines, fmt.Sprintf(`{"action": %q, "arguments": %s}`, call.Name, call.Arguments))
-	}
-	return strings.Join(lines, "\n")
-}
-
-// voice passes on the part of a streaming reply that is meant for the user.
-type voice struct {
-	*exchange
-	given string // the reply's beginning, which the server does not send
-	heard strings.Builder
-	said  string
-}
-
-func (v *voice) hear(delta llm.Delta) {
-	if delta.Restart {
-		v.heard.Reset()
-		v.finish("")
-	} else if v.heard.WriteString(delta.Text); delta.Text != "" {
-		v.say(v.prose(v.given + v.heard.String()))
-	}
-}
-
-var answerOpening = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^\s*\{\s*"action"\s*:\s*"` + answerAction + `"\s*,\s*"arguments"\s*:\s*\{\s*"text"\s*:\s*"`)
-})
-
-// prose is what a reply so far says to the user, or "" while that is not known.
-func (v *voice) prose(heard string) string {
-	opening := answerOpening().FindString(heard)
-	if opening == "" || !v.talk.textTools {
-		return tool.Prose(heard)
-	}
-	var text string
-	_ = json.NewDecoder(strings.NewReader(heard[len(opening)-1:] + `"`)).Decode(&text) // it fails in the middle of an escape
-	return strings.TrimSuffix(text, "\uFFFD")                                          // half of a surrogate pair
-}
-
-func (v *voice) say(text string) {
-	text = strings.TrimSpace(text)
-	if more, extends := strings.CutPrefix(text, v.said); extends && more != "" {
-		v.said = text
-		v.emit(event.Said{Worker: v.talk.Name, Text: more})
-	}
-}
-
-// finish says what was held back, and ends the line.
-func (v *voice) finish(text string) {
-	if v.say(text); v.said != "" {
-		v.emit(event.Said{Worker: v.talk.Name, Text: "\n"})
-	}
-	v.said = ""
 }

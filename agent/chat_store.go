@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"darn/internal/llm"
 )
@@ -51,6 +52,11 @@ type savedCall struct {
 	Arguments string `json:"arguments"` // as the model wrote them, so that the server's cache holds
 }
 
+// NewChatID makes an ID for a conversation, from the time.
+func NewChatID() string {
+	return time.Now().Format("20060102-150405-") + strings.ToLower(rand.Text()[:4])
+}
+
 func (c *Chat) save() error {
 	if !c.session.settings.ChatHistory || len(c.messages) == 0 {
 		return nil
@@ -63,12 +69,22 @@ func (c *Chat) save() error {
 		}
 		saved.Messages = append(saved.Messages, message)
 	}
-	id := cmp.Or(c.id, time.Now().Format("20060102-150405-")+strings.ToLower(rand.Text()[:4]))
+	id := cmp.Or(c.id, c.nextID, NewChatID())
 	err := c.session.store(id+".json", saved)
 	if err == nil {
 		c.id = id
 	}
 	return err
+}
+
+// nameNext refuses an ID that is no plain file name, or that would replace a conversation.
+func (c *Chat) nameNext(id string) error {
+	odd := strings.ContainsFunc(id, func(r rune) bool { return r != '-' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	if odd || id == Latest || id != "" && slices.Contains(c.session.savedChats(), id) {
+		return fmt.Errorf("%w: cannot save a conversation as %q; give an unused ID of letters, digits and hyphens", ErrSetup, id)
+	}
+	c.nextID = id
+	return nil
 }
 
 func (c *Chat) load(id string) error {

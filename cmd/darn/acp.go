@@ -14,7 +14,6 @@ import (
 
 func (a *app) acpCommand() *cobra.Command {
 	var chat agent.ChatOptions
-	var sets []string
 	cmd := &cobra.Command{
 		Use:   "acp",
 		Short: "Work inside an editor, over the Agent Client Protocol",
@@ -22,7 +21,7 @@ func (a *app) acpCommand() *cobra.Command {
 Neovim. A prompt is a turn of darn chat; /run, /plan and /undo are the commands of those names.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			chat.Tools = append([]string{agent.DefaultTools}, sets...)
+			chat.Tools = append([]string{agent.DefaultTools}, chat.Tools...)
 			a.speakOnStdio("an editor")
 			return acpserver.Serve(cmd.Context(), a.ui.In, a.ui.Out, acpserver.Options{
 				Version: buildVersion(), Chat: chat,
@@ -32,11 +31,7 @@ Neovim. A prompt is a turn of darn chat; /run, /plan and /undo are the commands 
 			})
 		},
 	}
-	flags := cmd.Flags()
-	flags.BoolVar(&chat.Yolo, "yolo", false, "edit and run commands without asking; the sandbox stays")
-	flags.StringArrayVar(&chat.Allow, "allow", nil, "run simple commands that start with these `WORDS` without asking")
-	flags.StringSliceVar(&sets, "tools", nil, "switch on the tool set of this `NAME` too")
-	addSandboxFlags(flags)
+	addChatFlags(cmd.Flags(), &chat)
 	return cmd
 }
 

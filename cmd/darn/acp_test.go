@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"os/exec"
 	"path/filepath"
@@ -139,6 +140,27 @@ func TestACPRunsTasks(t *testing.T) {
 	_, err := e.conn.CloseSession(t.Context(), acp.CloseSessionRequest{SessionId: e.session})
 	e.must(err)
 	e.has(e.prompt("", acp.TextBlock("Hello")), "ERROR", "no session")
+}
+
+func TestACPLoadsASessionAfterARestart(t *testing.T) {
+	first := newServed(t).acp()
+	first.write("my notes.txt", "Ada likes tea.\n")
+	first.says("Noted.")
+	first.prompt("", acp.TextBlock("Remember"), acp.ResourceLinkBlock("notes", "file://"+first.root+"/my%20notes.txt"))
+
+	e := first.acp()
+	load := func(id acp.SessionId) error {
+		_, err := e.conn.LoadSession(t.Context(), acp.LoadSessionRequest{SessionId: id, Cwd: e.root, McpServers: []acp.McpServer{}})
+		return err
+	}
+	e.has(fmt.Sprint(load("../elsewhere")), "there is no conversation")
+	e.session = first.session
+	for range 2 { // the second time, it is open already
+		e.must(load(e.session))
+		e.says("Tea.")
+		e.has(e.prompt("", acp.TextBlock("What does she like?")), "user_message_chunk", "Noted.", "Tea.", "STOP end_turn")
+	}
+	e.has(e.lastPrompt(), "Ada likes tea.", "Noted.", "What does she like?", "Tea.", "What does she like?")
 }
 
 func TestACPUsesTheEditorsToolServers(t *testing.T) {

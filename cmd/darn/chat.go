@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"darn/agent"
 	"darn/internal/ui"
@@ -20,7 +21,6 @@ import (
 func (a *app) chatCommand() *cobra.Command {
 	var options agent.ChatOptions
 	var resume, verbose, multiAgent, visualize bool
-	var sets []string
 	cmd := &cobra.Command{
 		Use:   "chat [--resume [ID]]",
 		Short: "Talk with the model, which can search, edit and run commands",
@@ -43,8 +43,8 @@ and can be undone. From a pipe it reads one message a line. Type /help for more.
 			if multiAgent && len(options.Workers) == 0 {
 				options.Workers = []string{agent.AllWorkers}
 			}
-			if options.Tools = sets; len(options.Workers) == 0 {
-				options.Tools = append([]string{agent.DefaultTools}, sets...)
+			if len(options.Workers) == 0 {
+				options.Tools = append([]string{agent.DefaultTools}, options.Tools...)
 			}
 			if visualize {
 				return a.visualize(cmd.Context(), options)
@@ -55,15 +55,20 @@ and can be undone. From a pipe it reads one message a line. Type /help for more.
 	flags := cmd.Flags()
 	flags.BoolVar(&resume, "resume", false, "continue the latest conversation, or the one with this ID")
 	flags.BoolVarP(&verbose, "verbose", "v", false, "show the model's reasoning and the tools' results")
-	flags.BoolVar(&options.Yolo, "yolo", false, "edit and run commands without asking; the sandbox stays")
-	flags.StringArrayVar(&options.Allow, "allow", nil, "run simple commands that start with these `WORDS` without asking")
-	flags.StringSliceVar(&sets, "tools", nil, "switch on the tool set of this `NAME` too")
 	flags.BoolVar(&options.TextTools, "text-tools", false, "call tools through a constrained reply, not the server's own tool calls")
 	flags.BoolVar(&multiAgent, "multi-agent", false, "talk to a supervisor, which hands sub-tasks to workers")
 	flags.StringSliceVar(&options.Workers, "workers", nil, "--multi-agent with only the workers of these `NAMES`")
 	flags.BoolVar(&visualize, "visualize", false, "print the pipeline, workers and tools as a Mermaid diagram, and exit")
-	addSandboxFlags(flags)
+	addChatFlags(flags, &options)
 	return cmd
+}
+
+// addChatFlags is for the commands that hold conversations.
+func addChatFlags(flags *pflag.FlagSet, options *agent.ChatOptions) {
+	flags.BoolVar(&options.Yolo, "yolo", false, "edit and run commands without asking; the sandbox stays")
+	flags.StringArrayVar(&options.Allow, "allow", nil, "run simple commands that start with these `WORDS` without asking")
+	flags.StringSliceVar(&options.Tools, "tools", nil, "switch on the tool set of this `NAME` too: python, calculator, browser or data")
+	addSandboxFlags(flags)
 }
 
 func (a *app) visualize(ctx context.Context, options agent.ChatOptions) (err error) {

@@ -11,7 +11,6 @@ import (
 	"unicode"
 
 	"darn/agent"
-	"darn/agent/event"
 	"darn/internal/ui"
 	"darn/workspace/secret"
 )
@@ -86,26 +85,20 @@ func (t talk) help(context.Context, string) error {
 
 func (t talk) plan(ctx context.Context, task string) error {
 	outcome, err := t.planTask(ctx, t.session, task, false)
-	t.tell(task, outcome)
+	t.chat.TellRun(task, outcome)
 	return err
 }
 
 func (t talk) run(ctx context.Context, task string) error {
 	outcome, err := t.runTask(ctx, t.session, agent.Task{Text: task})
-	t.tell(task, outcome)
+	t.chat.TellRun(task, outcome)
 	return err
-}
-
-func (t talk) tell(task string, outcome event.Outcome) {
-	if outcome.Status != "" {
-		t.chat.Tell(fmt.Sprintf("The user had darn run the task %.300q. Its status is %s, and it changed these files: %v.", task, outcome.Status, outcome.Files))
-	}
 }
 
 func (t talk) undo(_ context.Context, id string) error {
 	err := t.undoCommand().RunE(nil, []string{id})
 	if err == nil {
-		t.chat.Tell("The user has undone an earlier change, so files may differ from what you last saw.")
+		t.chat.TellUndo()
 	}
 	return err
 }

@@ -97,7 +97,7 @@ func (c *apiClient) chats() {
 
 	c.call(200, "POST /v1/runs/3/undo", "")
 	c.has(c.wait(c.start(chat+"/messages", `{"text":"And now?"}`)), "I see.")
-	c.has(c.lastPrompt(), "Mended.", "undid run 3", "And now?")
+	c.has(c.lastPrompt(), "Mended.", "undid an earlier change", "And now?")
 	c.has(c.wait(c.start(c.start("/v1/chats", `{"tools":["nothing"]}`)+"/messages", `{"text":"Hi"}`)), `"failed"`, "no tool or tool set")
 	c.has(c.call(200, "GET /v1/jobs", ""), "no tool or tool set", "I see.", "Mended.")
 }

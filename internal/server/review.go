@@ -31,8 +31,3 @@ func Reviewed(task agent.Task, ask func(context.Context, event.Request) event.Re
 	}
 	return task
 }
-
-// UndoneNews is what a chat's model must hear after an undo.
-func UndoneNews(run string) string {
-	return fmt.Sprintf("The user undid run %s, so files may have changed. Read them again before you edit.", run)
-}

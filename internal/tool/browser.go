@@ -126,10 +126,7 @@ func (b *browsing) read(ctx context.Context, env Env, a pageArguments) (string, 
 	if first > len(lines) {
 		return "", fmt.Errorf("the page has only %d lines", len(lines))
 	}
-	shown := first - 1 + fitting(lines[first-1:], env.Budget())
-	if text = strings.Join(lines[first-1:shown], "\n"); shown < len(lines) {
-		text += fmt.Sprintf("\n[For more, call browser_read with start_line %d]", shown+1)
-	}
+	text, _ = page(env, lines, first, "browser_read")
 	return text, nil
 }
 

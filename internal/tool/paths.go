@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"darn/internal/tokens"
 	"darn/validate"
 	"darn/workspace"
 )
@@ -91,28 +90,4 @@ func pathsBelow(ctx context.Context, env Env, dir string) ([]string, error) {
 		}
 	}
 	return paths, err
-}
-
-// fitting counts how many of the first lines fit a budget; the first always does.
-func fitting(lines []string, budget int) int {
-	const remark = 40 // tokens, for what is said around the lines
-	for i, line := range lines {
-		if budget -= tokens.Count(line) + 1; budget < remark && i > 0 {
-			return i
-		}
-	}
-	return len(lines)
-}
-
-// listing is as many lines as fit the budget, and a count of the rest.
-func listing(env Env, lines []string, none string) string {
-	if len(lines) == 0 {
-		return none
-	}
-	n := fitting(lines, env.Budget())
-	text := strings.Join(lines[:n], "\n")
-	if n < len(lines) {
-		text += fmt.Sprintf("\n[%d more; narrow the request to see them]", len(lines)-n)
-	}
-	return text
 }

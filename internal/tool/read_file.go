@@ -35,11 +35,7 @@ func ReadFile() Tool {
 		if env.Saw(file); file.Text == "" {
 			return file.Path + " is empty.", nil
 		}
-		shown := first - 1 + fitting(lines[first-1:last], env.Budget())
-		text := fmt.Sprintf("%s, lines %d-%d of %d:\n%s", file.Path, first, shown, len(lines), strings.Join(lines[first-1:shown], "\n"))
-		if shown < last {
-			text += fmt.Sprintf("\n[For more, call read_file with start_line %d]", shown+1)
-		}
-		return text, nil
+		text, shown := page(env, lines[:last], first, "read_file")
+		return fmt.Sprintf("%s, lines %d-%d of %d:\n%s", file.Path, first, shown, len(lines), text), nil
 	})
 }

@@ -14,12 +14,19 @@ import (
 // ErrMalformed marks text that sets out to be a tool call and cannot be read as one.
 var ErrMalformed = errors.New(`that tool call is not valid JSON, so it was not run. Send it again as {"name": "...", "arguments": {...}}`)
 
-// tags open a call in the chat templates of common models.
-var tags = []string{"<tool_call>", "<function_call>", "<tools>", "<function=", "[TOOL_CALLS]", "<|python_tag|>"}
+// ErrEchoed marks a reply that is nothing but a tool's result, copied or made up.
+var ErrEchoed = errors.New("do not write out a tool's result; answer the user in your own words")
+
+// Chat templates put these around a tool's result, and small models imitate them.
+const echoOpening, echoClosing = "<tool_response>", "</tool_response>"
+
+// tags open a call, or its result, in the chat templates of common models.
+var tags = []string{"<tool_call>", "<function_call>", "<tools>", "<function=", "[TOOL_CALLS]", "<|python_tag|>", echoOpening}
 
 // Written finds the calls that a model wrote as text: a reply that is nothing
 // but calls, bare or fenced, or one that ends in tagged calls. A call that is
-// quoted within prose is an example, and stays prose.
+// quoted within prose is an example, and stays prose. A tool's result in the
+// model's own writing is dropped.
 func Written(text string) (prose string, calls []llm.ToolCall, err error) {
 	at := callStart(text, false)
 	rest := strings.TrimSpace(text[at:])
@@ -32,6 +39,12 @@ func Written(text string) (prose string, calls []llm.ToolCall, err error) {
 		switch {
 		case length > 0:
 			calls, rest = append(calls, found...), rest[length:]
+		case isEcho(rest) && len(calls) > 0: // made up, as is whatever follows from it
+			return strings.TrimSpace(text[:at]), calls, nil
+		case isEcho(rest):
+			return withoutEcho(text[:at], rest)
+		case strings.HasPrefix(rest, echoOpening):
+			return text, nil, nil
 		case tagged && strings.ContainsAny(rest[:1], "{[<") || isBrokenCall(rest):
 			return text, nil, ErrMalformed
 		default:
@@ -42,6 +55,25 @@ func Written(text string) (prose string, calls []llm.ToolCall, err error) {
 		return text, nil, nil
 	}
 	return strings.TrimSpace(text[:at]), calls, nil
+}
+
+// isEcho tells a result from a sentence about its tag.
+func isEcho(text string) bool {
+	rest, opened := strings.CutPrefix(text, echoOpening)
+	return opened && (!strings.HasPrefix(rest, " ") || strings.Contains(rest, echoClosing))
+}
+
+// withoutEcho reads on after the result that rest starts with.
+func withoutEcho(before, rest string) (prose string, calls []llm.ToolCall, err error) {
+	_, after, _ := strings.Cut(rest, echoClosing)
+	prose, calls, err = Written(strings.TrimSpace(after))
+	if errors.Is(err, ErrEchoed) {
+		prose, err = "", nil
+	}
+	if prose = strings.TrimSpace(before + prose); prose == "" && calls == nil && err == nil {
+		err = ErrEchoed
+	}
+	return prose, calls, err
 }
 
 // Prose is how much of a reply that is still arriving cannot be part of a call.

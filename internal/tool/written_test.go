@@ -27,6 +27,12 @@ var writtenCases = []struct{ text, prose, calls string }{
 	{"<tool_call>\n<function=read_file>\n<parameter=path>\na.go\n</parameter>\n</function>\n</tool_call>", "", read},
 	{`{"name": "w", "arguments": {"content":"</tool_call>` + "```" + `"}}`, "", `w{"content":"</tool_call>` + "```" + `"}`},
 
+	// A result that the model wrote itself is dropped.
+	{"<tool_call>" + readCall + "</tool_call>\n<tool_response>\nmade up\n</tool_response>\nIt is empty.", "", read},
+	{"<tool_response>\na.go\n</tool_response>\n<tool_call>" + readCall + "</tool_call>", "", read},
+	{"<tool_response>a.go</tool_response>\nThere is one file.", "There is one file.", ""},
+	{"I looked.\n<tool_response>\na.go\n</tool_response>\nIt is there.\n<tool_response>\nb.go", "I looked.\nIt is there.", ""},
+
 	// Examples and other JSON are prose.
 	{text: "You could send " + readCall + " to read it."},
 	{text: "For example:\n```json\n" + readCall + "\n```"},
@@ -34,6 +40,8 @@ var writtenCases = []struct{ text, prose, calls string }{
 	{text: readCall + " is how a call looks."},
 	{text: "<tool_call> is the tag."},
 	{text: `{"name": "app", "version": "1.0.0"}`},
+	{text: "<tool_response> is the other."},
+	{text: "The template has:\n```\n<tool_response>\n{{ .Content }}\n</tool_response>\n```"},
 	{text: "[1, 2]"},
 	{text: "[a link](to.md)"},
 	{text: "```go\nfunc f() {}\n```"},
@@ -41,7 +49,7 @@ var writtenCases = []struct{ text, prose, calls string }{
 
 func TestWritten(t *testing.T) {
 	for _, c := range writtenCases {
-		if c.calls == "" {
+		if c.calls == "" && c.prose == "" {
 			c.prose = c.text
 		}
 		prose, calls, err := Written(c.text)

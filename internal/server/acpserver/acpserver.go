@@ -4,7 +4,6 @@ package acpserver
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"io"
 	"os"
@@ -63,32 +62,56 @@ func (e *editor) Initialize(context.Context, acp.InitializeRequest) (acp.Initial
 		AgentInfo:       &acp.Implementation{Name: "darn", Version: e.Version},
 		AuthMethods:     []acp.AuthMethod{},
 		AgentCapabilities: acp.AgentCapabilities{
+			LoadSession:         true,
 			PromptCapabilities:  acp.PromptCapabilities{EmbeddedContext: true},
 			SessionCapabilities: acp.SessionCapabilities{Close: &acp.SessionCloseCapabilities{}},
 		},
 	}, nil
 }
 
-func (e *editor) NewSession(ctx context.Context, request acp.NewSessionRequest) (none acp.NewSessionResponse, _ error) {
-	if info, err := os.Stat(request.Cwd); err != nil || !info.IsDir() || !filepath.IsAbs(request.Cwd) {
-		return none, invalid("cwd is " + request.Cwd + "; give the absolute path of the project's folder")
+func (e *editor) NewSession(ctx context.Context, request acp.NewSessionRequest) (acp.NewSessionResponse, error) {
+	s := &session{id: acp.SessionId(agent.NewChatID()), options: e.Chat}
+	s.options.SaveAs = string(s.id)
+	return acp.NewSessionResponse{SessionId: s.id}, e.open(ctx, s, request.Cwd, request.McpServers)
+}
+
+func (e *editor) LoadSession(ctx context.Context, request acp.LoadSessionRequest) (none acp.LoadSessionResponse, _ error) {
+	s := &session{id: request.SessionId, options: e.Chat}
+	s.options.Resume = string(s.id)
+	if err := e.open(ctx, s, request.Cwd, request.McpServers); err != nil {
+		return none, err
+	}
+	if err := s.replay(ctx); err != nil {
+		return none, invalid(errors.Join(err, e.close(s.id)).Error())
+	}
+	return none, nil
+}
+
+// open starts a session in dir, in place of any other with its ID.
+func (e *editor) open(ctx context.Context, s *session, dir string, tools []acp.McpServer) (err error) {
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() || !filepath.IsAbs(dir) {
+		return invalid("cwd is " + dir + "; give the absolute path of the project's folder")
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.sessions == nil {
-		return none, context.Canceled
+		return context.Canceled
 	}
-	queue, err := e.Open(request.Cwd, toolServers(request.McpServers))
-	if err != nil {
-		return none, invalid(err.Error())
+	if old := e.sessions[s.id]; old != nil {
+		delete(e.sessions, s.id)
+		if err := old.queue.Close(); err != nil {
+			return failure(err.Error())
+		}
 	}
-	s := &session{id: acp.SessionId(rand.Text()), conn: e.conn, queue: queue, options: e.Chat}
-	e.sessions[s.id] = s
-	// ctx ends once the response is out. Before that the editor does not know the session.
+	if s.queue, err = e.Open(dir, toolServers(tools)); err != nil {
+		return invalid(err.Error())
+	}
+	s.conn, e.sessions[s.id] = e.conn, s
+	// ctx ends once the response is out. Before that the editor may not know the session.
 	context.AfterFunc(ctx, func() {
 		s.send(acp.SessionUpdate{AvailableCommandsUpdate: &acp.SessionAvailableCommandsUpdate{AvailableCommands: commands()}})
 	})
-	return acp.NewSessionResponse{SessionId: s.id}, nil
+	return nil
 }
 
 // toolServers takes the editor's local MCP servers. They start outside the
@@ -120,15 +143,19 @@ func (e *editor) Prompt(ctx context.Context, request acp.PromptRequest) (acp.Pro
 // Cancel has nothing to do: the connection cancels the prompt's context.
 func (e *editor) Cancel(context.Context, acp.CancelNotification) error { return nil }
 
-func (e *editor) CloseSession(_ context.Context, request acp.CloseSessionRequest) (none acp.CloseSessionResponse, _ error) {
+func (e *editor) CloseSession(_ context.Context, request acp.CloseSessionRequest) (acp.CloseSessionResponse, error) {
+	return acp.CloseSessionResponse{}, e.close(request.SessionId)
+}
+
+func (e *editor) close(id acp.SessionId) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	s := e.sessions[request.SessionId]
+	s := e.sessions[id]
 	if s == nil {
-		return none, noSession(request.SessionId)
+		return noSession(id)
 	}
-	delete(e.sessions, s.id)
-	return none, s.queue.Close()
+	delete(e.sessions, id)
+	return s.queue.Close()
 }
 
 func (e *editor) session(id acp.SessionId) (*session, error) {

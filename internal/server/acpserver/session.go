@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"strings"
 	"unicode"
 
@@ -14,10 +13,9 @@ import (
 	"darn/agent/event"
 	"darn/internal/server"
 	"darn/workspace"
-	"darn/workspace/secret"
 )
 
-// session is one thread in the editor.
+// session is one thread in the editor. Its conversation is saved under its id.
 type session struct {
 	id      acp.SessionId
 	conn    *acp.AgentSideConnection
@@ -25,7 +23,7 @@ type session struct {
 	options agent.ChatOptions
 
 	// These are touched only from the queue.
-	chat *agent.Chat // opened by the first prompt
+	chat *agent.Chat // opened by the first prompt, or by replay
 	view *view       // of the prompt under way
 }
 
@@ -81,12 +79,9 @@ func (s *session) handle(ctx context.Context, session *agent.Session, text strin
 
 func (s *session) converse(ctx context.Context, session *agent.Session, text string) (acp.StopReason, error) {
 	if s.chat == nil {
-		s.options.Ask = func(ctx context.Context, request event.Request) event.Response { return s.view.ask(ctx, request) }
-		chat, err := session.NewChat(ctx, s.options)
-		if err != nil {
+		if err := s.openChat(ctx, session); err != nil {
 			return acp.StopReasonEndTurn, err
 		}
-		s.chat = chat
 	}
 	turn, err := s.chat.Send(ctx, text)
 	if turn.Stopped != "" {
@@ -96,14 +91,40 @@ func (s *session) converse(ctx context.Context, session *agent.Session, text str
 	return acp.StopReasonEndTurn, err
 }
 
+func (s *session) openChat(ctx context.Context, session *agent.Session) error {
+	s.options.Ask = func(ctx context.Context, request event.Request) event.Response { return s.view.ask(ctx, request) }
+	chat, err := session.NewChat(ctx, s.options)
+	if err == nil {
+		s.chat = chat
+	}
+	return err
+}
+
+// replay opens a saved conversation, and shows the editor what was said in it.
+func (s *session) replay(ctx context.Context) error {
+	return <-s.queue.Submit(ctx, newView(s).show, func(ctx context.Context, session *agent.Session) error {
+		if err := s.openChat(ctx, session); err != nil {
+			return err
+		}
+		for _, message := range s.chat.Messages() {
+			if message.Role == "user" {
+				s.send(acp.UpdateUserMessageText(message.Text))
+			} else {
+				s.send(acp.UpdateAgentMessageText(message.Text + "\n"))
+			}
+		}
+		return nil
+	})
+}
+
 func (s *session) run(ctx context.Context, session *agent.Session, text string) error {
 	task := agent.Task{Text: text}
 	if !s.options.Yolo {
 		task = server.Reviewed(task, s.view.ask)
 	}
 	outcome, err := session.Run(ctx, task)
-	if s.chat != nil && len(outcome.Files) > 0 {
-		s.chat.Tell("The user ran a task that changed " + strings.Join(outcome.Files, ", ") + ".")
+	if s.chat != nil {
+		s.chat.TellRun(text, outcome)
 	}
 	return err
 }
@@ -114,7 +135,7 @@ func (s *session) undo(ws *workspace.Workspace, id string) error {
 		return err
 	}
 	if s.chat != nil {
-		s.chat.Tell(server.UndoneNews(run.Undoes))
+		s.chat.TellUndo()
 	}
 	s.view.tell(fmt.Sprintf("Undid run %s: %s. `/undo %s` brings the changes back.", run.Undoes, strings.Join(run.Files, ", "), run.ID))
 	for _, kept := range run.Kept {
@@ -126,42 +147,4 @@ func (s *session) undo(ws *workspace.Workspace, id string) error {
 // send goes out after a cancellation too, so that the editor hears of the rollback.
 func (s *session) send(update acp.SessionUpdate) {
 	_ = s.conn.SessionUpdate(context.Background(), acp.SessionNotification{SessionId: s.id, Update: update}) // a broken connection ends Serve
-}
-
-// textOf joins a prompt's blocks. A file becomes a mention, which the chat reads
-// through the workspace; text that the editor sent along, such as a selection,
-// follows the message.
-func textOf(ws *workspace.Workspace, blocks []acp.ContentBlock) string {
-	var message, attached strings.Builder
-	for _, block := range blocks {
-		switch {
-		case block.Text != nil:
-			message.WriteString(block.Text.Text)
-		case block.ResourceLink != nil:
-			name, inside := nameOf(ws, block.ResourceLink.Uri)
-			if inside {
-				name = "@" + name
-			}
-			fmt.Fprintf(&message, " %s ", name)
-		case block.Resource != nil && block.Resource.Resource.TextResourceContents != nil:
-			contents := block.Resource.Resource.TextResourceContents
-			name, _ := nameOf(ws, contents.Uri)
-			if fmt.Fprintf(&message, " %s ", name); !secret.IsFile(name) {
-				fmt.Fprintf(&attached, "\n\n%s:\n%s", name, fenced("", contents.Text))
-			}
-		}
-	}
-	return strings.TrimSpace(message.String() + attached.String())
-}
-
-// nameOf is a file's path in the workspace, or failing that, its address.
-func nameOf(ws *workspace.Workspace, uri string) (name string, inside bool) {
-	address, err := url.Parse(uri)
-	if err != nil || address.Scheme != "file" {
-		return uri, false
-	}
-	if path, err := ws.Clean(address.Path); err == nil {
-		return path, true
-	}
-	return address.Path, false
 }

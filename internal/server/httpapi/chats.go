@@ -109,3 +109,12 @@ func (c *chat) send(ctx context.Context, session *agent.Session, j *job, text st
 	c.view.Saved, c.view.Messages = c.opened.ID(), append([]agent.Message{}, c.opened.Messages()...)
 	return &turn, err
 }
+
+// tellChats is called from the queue, after files have changed behind the chats' backs.
+func (a *api) tellChats(tell func(*agent.Chat)) {
+	for _, c := range a.chats.all() {
+		if c.opened != nil {
+			tell(c.opened)
+		}
+	}
+}

@@ -30,7 +30,8 @@ func (a *api) startTask(w http.ResponseWriter, r *http.Request) error {
 		if body.Review {
 			task = server.Reviewed(task, j.ask)
 		}
-		_, err := session.Run(ctx, task) // the outcome is an event too
+		outcome, err := session.Run(ctx, task) // clients get it as an event
+		a.tellChats(func(c *agent.Chat) { c.TellRun(task.Text, outcome) })
 		return nil, err
 	})
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"darn/agent"
-	"darn/internal/server"
 	"darn/workspace"
 )
 
@@ -50,11 +49,7 @@ func (a *api) undo(w http.ResponseWriter, r *http.Request) error {
 		if run, err = session.Workspace().Undo(r.PathValue("id")); err != nil {
 			return refusal{err, http.StatusConflict}
 		}
-		for _, c := range a.chats.all() {
-			if c.opened != nil {
-				c.opened.Tell(server.UndoneNews(run.Undoes))
-			}
-		}
+		a.tellChats((*agent.Chat).TellUndo)
 		return nil
 	})
 	if err != nil {
