@@ -72,7 +72,7 @@ type fork struct {
 }
 
 func (p *proofreader) read(ctx context.Context) error {
-	const choices, unlikely, longest = 12, 0.001, 200
+	const choices, unlikely, longest = 12, 0.0005, 200
 	// Tokenizers join a word to the space before it, so the last one is left to the model.
 	for cut := max(0, len(indentOf(p.code))-1); cut <= len(p.code) && cut < longest; {
 		reply, err := p.ask(ctx, llm.Request{Prefill: p.code[:cut], MaxTokens: 1, Odds: choices})
@@ -81,7 +81,7 @@ func (p *proofreader) read(ctx context.Context) error {
 		}
 		next, chance := p.follow(cut, reply.Odds)
 		for _, token := range reply.Odds {
-			// Rare names surprise a model even where they are right, so surprise counts by its root.
+			// Right code surprises a small model too, so surprise counts only by its root.
 			odds, text := token.Chance/math.Sqrt(chance+0.02), p.code[:cut]+token.Text
 			if token.Chance >= unlikely && !p.splice(text, odds) {
 				// Early in a line, the model has only another way of saying it.

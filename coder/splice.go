@@ -7,15 +7,15 @@ import (
 	"darn/index/syntax"
 )
 
-// How likely each kind of splice is to mend a slip, beside a swap of like for like.
+// How likely each kind of splice is to mend a slip, beside one operator or number for another.
 const (
-	insertion   = 0.7
-	removal     = 0.3 // of one unit; a longer one is likelier to drop behaviour
-	exchange    = 0.4
-	unlikeSwap  = 0.05
-	strangeCall = 0.2 // to a function or member that the file does not use
-	strangeName = 0.01
-	rewrite     = 0.1
+	insertion  = 1.0
+	nameSwap   = 0.3 // a model cannot know which name is meant, so its surprise says less
+	removal    = 0.4 // of one unit; a longer one is likelier to drop behaviour
+	exchange   = 0.2
+	extension  = 0.5
+	rewrite    = 0.05
+	unlikeSwap = 0.02
 )
 
 // splicer fits what a model wrote, from some point in a line, to the rest of that line.
@@ -28,7 +28,7 @@ type splicer struct {
 }
 
 func newSplicer(path string, file []string, all []*definition, within *definition, at int) *splicer {
-	s := &splicer{found: map[string]float64{}, names: newVocabulary(file, within.span)}
+	s := &splicer{found: map[string]float64{}, names: newVocabulary(file, within.span, at)}
 	s.units = lex(file[at], syntax.Language(path))
 	s.code = spell(s.units)
 	s.comment = file[at][len(s.code):]
@@ -63,20 +63,25 @@ func (s *splicer) splice(text string, odds float64) (done bool) {
 	}
 	own := written[at]
 	switch {
-	case own.isComment() || strings.HasPrefix(s.code, text) && own.kind != number && own.kind != operator && !s.names.has(own.text):
-		return true // nothing new, or only the beginning of the line's own word or string
+	case own.isComment():
+		return true
+	case strings.HasPrefix(s.code, text) && (own.kind == quoted || own.kind == word && s.nextCut(0, len(text)) == len(text)):
+		return true // the beginning of the line's own unit, and the next question is how it goes on
 	case len(tail) == 0:
 		return false
 	case own.isKeyword() || own.isPrefix() && (at == 0 || head[at-1].wantsOperand()):
 		done = s.add(odds*insertion, head, own.before(tail))
 	}
-	for _, other := range s.spellings(own, at) {
+	for i, other := range s.spellings(own, at) {
+		if i == 1 && s.names.uses[own.text] > 0 {
+			odds /= 8 // the token is a name in itself
+		}
 		done = s.bringForward(other, at, odds) || done
 		other.space = tail[0].space
 		fit := s.fit(other, at)
-		done = s.add(odds*fit, head, []unit{other}, tail[1:]) && fit == 1 || done
+		done = s.add(odds*fit, head, []unit{other}, tail[1:]) && fit >= nameSwap || done
 	}
-	return done
+	return done || strings.HasPrefix(s.code, text)
 }
 
 // bringForward takes a unit that comes later in the line as a sign that the line says
@@ -86,7 +91,7 @@ func (s *splicer) bringForward(own unit, at int, odds float64) bool {
 		if s.units[i].text != own.text {
 			continue
 		}
-		if own.kind == s.units[at].kind && own.kind != punctuation && own.kind != operator {
+		if own.kind == s.units[at].kind && own.kind != punctuation && own.kind != operator && roleAt(s.units, i) == roleAt(s.units, at) {
 			exchanged := slices.Clone(s.units)
 			exchanged[at].text, exchanged[i].text = own.text, s.units[at].text
 			s.add(odds*exchange, exchanged)
@@ -100,15 +105,16 @@ func (s *splicer) bringForward(own unit, at int, odds float64) bool {
 
 // spellings completes a unit that may be only the first token of a name or a string.
 func (s *splicer) spellings(own unit, at int) []unit {
+	if own.kind == quoted && own.isOpen() {
+		if len(own.text) == 1 || len(s.units[at].text) > shortString {
+			return nil
+		}
+		own.text += own.text[:1]
+	}
 	all := []unit{own}
-	if own.kind == word && !own.isKeyword() {
+	if own.kind == word && !own.isKeyword() && !strings.HasPrefix(s.units[at].text, own.text) {
 		for _, name := range s.names.startingWith(own.text, roleAt(s.units, at)) {
 			all = append(all, unit{own.space, name, word})
-		}
-	}
-	if own.kind == quoted && own.isOpen() {
-		if all = nil; len(own.text) > 1 && len(s.units[at].text) <= shortString {
-			all = []unit{{own.space, own.text + own.text[:1], quoted}}
 		}
 	}
 	return all
@@ -116,14 +122,16 @@ func (s *splicer) spellings(own unit, at int) []unit {
 
 // fit is how well a unit can stand in for the line's own.
 func (s *splicer) fit(other unit, at int) float64 {
-	old, role := s.units[at], roleAt(s.units, at)
+	old, known := s.units[at], s.names.fit(other, roleAt(s.units, at))
 	switch {
-	case other.kind != old.kind || other.isKeyword() != old.isKeyword():
-		return unlikeSwap * s.names.fit(other, role)
+	case other.kind != old.kind || other.kind == punctuation || other.isKeyword() != old.isKeyword() || binds(s.units, at):
+		return unlikeSwap * known
 	case other.kind == operator && other.isAssignment() != old.isAssignment():
 		return unlikeSwap
+	case other.kind == word && !other.isKeyword() && (!other.isConstant() || !old.isConstant()):
+		return nameSwap * known
 	}
-	return s.names.fit(other, role)
+	return 1
 }
 
 // rejoin takes a line that the model finished in its own way: whole, and as far as
@@ -138,7 +146,7 @@ func (s *splicer) rejoin(text string, odds float64) {
 		for skip := range 2 {
 			tail := s.units[min(at+skip, len(s.units)):]
 			meets := end == len(written) && len(tail) == 0 || end < len(written) && len(tail) > 0 && written[end].text == tail[0].text
-			if meets && s.add(odds*insertion/float64(1+skip)/(1+float64(end-at)/4), written[:end], tail) {
+			if meets && s.add(odds*extension/float64(1+skip)/(1+float64(end-at)/4), written[:end], tail) {
 				return
 			}
 		}
@@ -155,10 +163,11 @@ func (s *splicer) departure(written []unit) (at int) {
 
 // add keeps a line that is new and sound.
 func (s *splicer) add(odds float64, parts ...[]unit) bool {
-	const least = 0.001
+	const least = 0.0005
 	units := slices.Concat(parts...)
 	line := indentOf(s.code) + strings.TrimSpace(spell(units))
-	if odds < least || len(units) == 0 || line == s.code || depth(units) != depth(s.units) || s.found[line+s.comment] == 0 && !s.parses(line) {
+	odds *= s.names.idiom(units, s.units)
+	if odds < least || len(units) == 0 || line == s.code || len(lex(line, "")) != len(units) || depth(units) != depth(s.units) || s.found[line+s.comment] == 0 && !s.parses(line) {
 		return false
 	}
 	s.found[line+s.comment] = max(s.found[line+s.comment], odds)

@@ -79,6 +79,24 @@ func depth(units []unit) (open int) {
 	return open
 }
 
+// binds reports whether the unit is a name that the line gives a value, which the
+// code below goes on to use.
+func binds(units []unit, at int) bool {
+	if units[at].kind != word || roleAt(units, at).member {
+		return false
+	}
+	for at > 1 && units[at-1].text == "," {
+		at -= 2
+	}
+	if at > 0 && slices.Contains([]string{"for", "lambda", "as", "let", "const", "var"}, units[at-1].text) {
+		return true
+	}
+	for at+2 < len(units) && units[at+1].text == "," {
+		at += 2
+	}
+	return at+1 < len(units) && (units[at+1].text == "=" || units[at+1].text == ":=")
+}
+
 // before puts the unit ahead of others, as a prefix such as "not" or "!" stands.
 func (u unit) before(others []unit) []unit {
 	units := slices.Concat([]unit{u}, others)
@@ -94,6 +112,10 @@ func (u unit) isPrefix() bool { return len(u.text) == 1 && strings.Contains("!-~
 
 func (u unit) wantsOperand() bool {
 	return u.kind == operator || u.isKeyword() || u.kind == punctuation && strings.Contains("([,:", u.text)
+}
+
+func (u unit) isConstant() bool {
+	return slices.Contains([]string{"true", "false", "none", "nil", "null"}, strings.ToLower(u.text))
 }
 
 func (u unit) isOpen() bool { return len(u.text) < 2 || u.text[0] != u.text[len(u.text)-1] }

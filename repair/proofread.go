@@ -71,7 +71,7 @@ func (l *Loop) proofread(ctx context.Context) ([]Candidate, error) {
 }
 
 // guessWorth flattens the odds, since a small model is far surer than it is right.
-func guessWorth(odds float64) float64 { return 3 * math.Sqrt(odds) }
+func guessWorth(odds float64) float64 { return 2.5 * math.Sqrt(odds) }
 
 // takeUnread returns the worth of each of the best lines that have not been read.
 func (s *Suspect) takeUnread(most int, least float64) map[int]float64 {
