@@ -22,7 +22,7 @@ func (m *merger) addRun(run span, added []*definition, previous, next, parent *d
 	first, body := added[0], m.withGroup(span{added[0].doc, added[len(added)-1].end}, run)
 	anchor, after := m.anchorFor(first, previous, next, parent, old)
 	if anchor == nil {
-		m.splices = append(m.splices, splice{span{len(m.file), len(m.file)}, append([]string{""}, m.block[body.start:body.end]...)})
+		m.patches = append(m.patches, patch{span{len(m.file), len(m.file)}, append([]string{""}, m.block[body.start:body.end]...)})
 		return nil
 	}
 	lines := m.block[body.start:body.end]
@@ -31,9 +31,9 @@ func (m *merger) addRun(run span, added []*definition, previous, next, parent *d
 	}
 	gap := make([]string, m.blankLinesBetween(anchor, first))
 	if after {
-		m.splices = append(m.splices, splice{span{anchor.end, anchor.end}, slices.Concat(gap, lines)})
+		m.patches = append(m.patches, patch{span{anchor.end, anchor.end}, slices.Concat(gap, lines)})
 	} else {
-		m.splices = append(m.splices, splice{span{anchor.doc, anchor.doc}, slices.Concat(lines, gap)})
+		m.patches = append(m.patches, patch{span{anchor.doc, anchor.doc}, slices.Concat(lines, gap)})
 	}
 	return nil
 }

@@ -57,8 +57,8 @@ func (p *placer) keepsLoose(old, fresh []string) bool {
 // keepsAll reports whether fresh has every old definition, members included.
 func (p *placer) keepsAll(old, fresh []*definition, file, block []string) bool {
 	for _, d := range old {
-		twins := slices.DeleteFunc(slices.Clone(fresh), func(f *definition) bool { return f.qualified() != d.qualified() })
-		namesakes := slices.DeleteFunc(slices.Clone(old), func(o *definition) bool { return o.qualified() != d.qualified() })
+		twins := slices.DeleteFunc(slices.Clone(fresh), func(f *definition) bool { return f.Qualified() != d.Qualified() })
+		namesakes := slices.DeleteFunc(slices.Clone(old), func(o *definition) bool { return o.Qualified() != d.Qualified() })
 		switch {
 		case len(twins) < len(namesakes):
 			if !p.mayDrop(d, old, fresh) && (!lostLastUse(d, file, block) || 2*len(fresh) < len(old)) {

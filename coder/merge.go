@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// splice replaces a span of the file.
-type splice struct {
+// patch replaces a span of the file.
+type patch struct {
 	span
 	lines []string
 }
@@ -17,7 +17,7 @@ type merger struct {
 	*placer
 	file, block []string
 	focus       *definition // the definition that was asked for, if any
-	splices     []splice
+	patches     []patch
 }
 
 func (p *placer) merge(file []string, old []*definition, block []string, fresh []*definition) ([]string, error) {
@@ -28,10 +28,10 @@ func (p *placer) merge(file []string, old []*definition, block []string, fresh [
 	if err := m.mergeLevel(nil, old, fresh, span{0, len(block)}); err != nil {
 		return nil, err
 	}
-	slices.SortStableFunc(m.splices, func(a, b splice) int { return 2*(a.start-b.start) + min(a.end-a.start, 1) - min(b.end-b.start, 1) })
+	slices.SortStableFunc(m.patches, func(a, b patch) int { return 2*(a.start-b.start) + min(a.end-a.start, 1) - min(b.end-b.start, 1) })
 	var out []string
 	done := 0
-	for _, s := range m.splices {
+	for _, s := range m.patches {
 		if s.start < done {
 			return nil, refuse("the reply defines the same thing twice for %s. Send each definition once", p.path)
 		}
@@ -150,7 +150,7 @@ func (m *merger) replace(old, fresh *definition) error {
 	if kept := m.forgottenDecorators(old, fresh); len(kept) > 0 {
 		lines = slices.Insert(slices.Clone(lines), fresh.start-from, kept...)
 	}
-	m.splices = append(m.splices, splice{at, lines})
+	m.patches = append(m.patches, patch{at, lines})
 	return nil
 }
 

@@ -80,13 +80,6 @@ func flatten(definitions []*definition) []*definition {
 	return all
 }
 
-func (d *definition) qualified() string {
-	if d.Parent == "" {
-		return d.Name
-	}
-	return d.Parent + "." + d.Name
-}
-
 func (d *definition) isValue() bool { return d.Kind == "constant" || d.Kind == "variable" }
 
 // find returns the definition that a plan or a ranking names. Among several
@@ -95,7 +88,7 @@ func find(definitions []*definition, name string, line int) *definition {
 	name = strings.Join(intent.Identifiers(name), ".")
 	var found *definition
 	for _, d := range flatten(definitions) {
-		full := strings.Join(intent.Identifiers(d.qualified()), ".")
+		full := strings.Join(intent.Identifiers(d.Qualified()), ".")
 		if name == "" || full != name && !strings.HasSuffix(full, "."+name) {
 			continue
 		}

@@ -243,5 +243,5 @@ func (d *Draft) isEditOf(file string, e edit, target Target) bool {
 		return len(findLoosely(lines, e.search)) > 0
 	}
 	block, old := trimBlank(slices.Concat(e.block, e.replace)), p.outline(lines)
-	return len(block) > 0 && slices.ContainsFunc(p.outlineReply(block), func(d *definition) bool { return find(old, d.qualified(), 0) != nil })
+	return len(block) > 0 && slices.ContainsFunc(p.outlineReply(block), func(d *definition) bool { return find(old, d.Qualified(), 0) != nil })
 }

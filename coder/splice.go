@@ -52,7 +52,7 @@ func newSplicer(path string, file []string, all []*definition, within *definitio
 // would have to write on.
 func (s *splicer) splice(text string, odds float64) (done bool) {
 	text, _, ended := strings.Cut(text, "\n")
-	written := lex(text, "")
+	written := lexBegun(text)
 	at := s.departure(written)
 	head, tail := s.units[:at], s.units[at:]
 	if at == len(written) {

@@ -32,7 +32,7 @@ func (d *Draft) TargetAt(path string, line int) Target {
 	target := Target{Path: path, Line: line}
 	for _, def := range flatten((&placer{path: path}).outline(splitLines(text))) {
 		if def.start < line && line <= def.end && !def.isValue() {
-			target.Symbol = def.qualified()
+			target.Symbol = def.Qualified()
 		}
 	}
 	return target

@@ -28,12 +28,30 @@ const (
 const shortString = 8
 
 var unitPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(\s*)(?:("(?:\\.|[^"\\])*"?|'(?:\\.|[^'\\])*'?)|(\d[\w.]*)|([\pL_$][\pL\d_$]*)|` +
+	return regexp.MustCompile(`(\s*)(?:("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|(\d[\w.]*)|([\pL_$][\pL\d_$]*)|` +
 		`([=!]==?|=>|->|:=|&&|\|\||\+\+|--|(?:<<|>>|\*\*|//|[-+*/%&|^<>])=?|[=!~])|(\S))`)
 })
 
-// lex splits a line of any language, up to the given language's comment. A string may
-// be left open.
+// Units splits code of any language into its names, literals and signs.
+func Units(code string) (texts []string) {
+	for _, u := range lex(code, "") {
+		texts = append(texts, u.text)
+	}
+	return texts
+}
+
+// lexBegun splits the beginning of a line, which may end inside a string.
+func lexBegun(line string) []unit {
+	units := lex(line, "")
+	for i, u := range units {
+		if u.text == `"` || u.text == "'" {
+			return append(units[:i], unit{u.space, line[len(spell(units[:i]))+len(u.space):], quoted})
+		}
+	}
+	return units
+}
+
+// lex splits a line, up to a comment if its language is given.
 func lex(line, language string) []unit {
 	var units []unit
 	for _, groups := range unitPattern().FindAllStringSubmatch(line, -1) {

@@ -53,7 +53,7 @@ func (p Planner) choices(brief prompt.Brief) options {
 		}
 		for _, symbol := range p.symbolsIn(snippet.Path) {
 			shown := snippet.WholeFile || symbol.StartLine <= snippet.EndLine && snippet.StartLine <= symbol.EndLine
-			if name := strings.TrimPrefix(symbol.Parent+"."+symbol.Name, "."); shown && !slices.Contains(o.Editable[at].symbols, name) {
+			if name := symbol.Qualified(); shown && !slices.Contains(o.Editable[at].symbols, name) {
 				o.Editable[at].symbols = append(o.Editable[at].symbols, name)
 			}
 		}

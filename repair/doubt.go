@@ -2,10 +2,8 @@ package repair
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"darn/coder"
 	"darn/internal/intent"
@@ -63,12 +61,6 @@ func code(lines []string) []string {
 	return out
 }
 
-var tokenPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\d+(?:\.\d+)?|\w+|[=!<>]==?|&&|\|\||\S`)
-})
-
-func codeTokens(text string) []string { return tokenPattern().FindAllString(text, -1) }
-
 func isLiteral(token string) bool {
 	return len(token) > 0 && strings.ContainsRune(`"'0123456789`, rune(token[0]))
 }
@@ -77,10 +69,10 @@ func isLiteral(token string) bool {
 // with its expected value.
 func (g Guard) specialCase(d changed) string {
 	inTest := map[string]bool{}
-	for _, token := range codeTokens(g.Failing) {
+	for _, token := range coder.Units(g.Failing) {
 		inTest[strings.Trim(token, `"'`)] = isLiteral(token)
 	}
-	before := codeTokens(strings.Join(d.removed, "\n"))
+	before := coder.Units(strings.Join(d.removed, "\n"))
 	fromTest := func(token string) bool {
 		value := strings.Trim(token, `"'`)
 		return isLiteral(token) && inTest[value] && !slices.Contains([]string{"", "0", "1"}, value) && !slices.Contains(before, token)
@@ -90,12 +82,12 @@ func (g Guard) specialCase(d changed) string {
 			return "behaves differently under test"
 		}
 		condition, answer, returns := strings.Cut(strings.Join(d.added[i:min(i+2, len(d.added))], " "), "return ")
-		words := codeTokens(condition)
+		words := coder.Units(condition)
 		if !returns || !slices.Contains(words, "if") && !slices.Contains(words, "elif") && !slices.Contains(words, "case") ||
 			!slices.ContainsFunc(words, func(w string) bool { return w == "==" || w == "===" || w == "case" }) {
 			continue
 		}
-		if slices.ContainsFunc(words, fromTest) && isConstant(answer) && (slices.ContainsFunc(codeTokens(answer), fromTest) || len(slices.DeleteFunc(words, func(w string) bool { return !fromTest(w) })) > 1) {
+		if slices.ContainsFunc(words, fromTest) && isConstant(answer) && (slices.ContainsFunc(coder.Units(answer), fromTest) || len(slices.DeleteFunc(words, func(w string) bool { return !fromTest(w) })) > 1) {
 			return "special-cases a test's input: " + line
 		}
 	}
@@ -104,7 +96,7 @@ func (g Guard) specialCase(d changed) string {
 
 // isConstant reports whether an expression uses no name.
 func isConstant(expression string) bool {
-	return !slices.ContainsFunc(codeTokens(expression), func(token string) bool {
+	return !slices.ContainsFunc(coder.Units(expression), func(token string) bool {
 		return !isLiteral(token) && len(intent.Identifiers(token)) > 0 && !slices.Contains([]string{"True", "False", "None", "true", "false", "nil", "null", "not"}, token)
 	})
 }
@@ -112,7 +104,7 @@ func isConstant(expression string) bool {
 // constantCondition finds a new condition whose value never varies.
 func constantCondition(d changed) string {
 	for _, line := range d.added {
-		words := codeTokens(line)
+		words := coder.Units(line)
 		at := slices.IndexFunc(words, func(w string) bool { return w == "if" || w == "elif" })
 		if at < 0 || at > 2 || slices.Contains(d.removed, line) {
 			continue
@@ -154,7 +146,7 @@ func deadLines(text string) []string {
 		if len(code([]string{line})) == 0 {
 			continue
 		}
-		words, last := codeTokens(line), codeTokens(previous)
+		words, last := coder.Units(line), coder.Units(previous)
 		indent := func(s string) string { return s[:len(s)-len(strings.TrimLeft(s, " \t"))] }
 		leaves := len(last) > 0 && slices.Contains([]string{"return", "raise", "throw", "break", "continue"}, last[0]) &&
 			!strings.ContainsAny(last[len(last)-1], `([{,\+|&`)

@@ -15,6 +15,7 @@ type Goal struct {
 	baseline []validate.Result
 	concrete bool
 	named    bool // the task names at least one failure
+	targets  validate.Result
 }
 
 // NewGoal reads the task against the checks as they were before any change.
@@ -24,12 +25,15 @@ func NewGoal(task string, baseline []validate.Result, concrete bool) Goal {
 	for _, result := range baseline {
 		g.named = g.named || slices.ContainsFunc(result.Failures, g.names)
 	}
+	g.targets = g.findTargets()
 	return g
 }
 
 // Targets is the first check with failures that the task is probably about,
 // narrowed to those. It has none for a task such as a new feature.
-func (g Goal) Targets() validate.Result {
+func (g Goal) Targets() validate.Result { return g.targets }
+
+func (g Goal) findTargets() validate.Result {
 	for _, kind := range []validate.Kind{validate.Build, validate.Test, validate.Lint} {
 		for _, result := range g.baseline {
 			result.Failures = slices.DeleteFunc(slices.Clone(result.Failures), func(f validate.Failure) bool {

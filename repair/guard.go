@@ -62,7 +62,7 @@ func onlyRenames(change workspace.Change, task intent.Task) bool {
 	if !task.Says("renam* mov*") || change.Op != workspace.Write || change.Base == nil {
 		return change.Op == workspace.Rename && task.Reshapes()
 	}
-	return slices.EqualFunc(codeTokens(change.Base.Text), codeTokens(change.Text), func(a, b string) bool {
+	return slices.EqualFunc(coder.Units(change.Base.Text), coder.Units(change.Text), func(a, b string) bool {
 		return a == b || task.Names(a) && task.Names(b) || strings.HasPrefix(strings.ToLower(a), "test") && strings.HasPrefix(strings.ToLower(b), "test") || a[0] == '"' && b[0] == '"' && slices.ContainsFunc(intent.Identifiers(b), task.Names)
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"darn/coder"
 	"darn/index/syntax"
 	"darn/internal/intent"
 )
@@ -39,16 +40,25 @@ func functions(path, text string) map[string][]string {
 		if s.Kind != "function" && s.Kind != "method" {
 			continue
 		}
-		var body strings.Builder
-		for i, part := range strings.Split(strings.ReplaceAll(strings.Join(lines[s.StartLine-1:s.EndLine], "\n"), `'''`, `"""`), `"""`) {
-			if i%2 == 0 {
-				body.WriteString(part)
-			}
-		}
-		name := strings.TrimPrefix(s.Parent+"."+s.Name, ".")
-		bodies[name] = append(bodies[name], code(strings.Split(body.String(), "\n"))...)
+		bodies[s.Qualified()] = append(bodies[s.Qualified()], bodyOf(lines, s)...)
 	}
 	return bodies
+}
+
+func bodyOf(lines []string, s syntax.Symbol) []string {
+	var body strings.Builder
+	for i, part := range strings.Split(strings.ReplaceAll(strings.Join(lines[s.StartLine-1:s.EndLine], "\n"), `'''`, `"""`), `"""`) {
+		if i%2 == 0 {
+			body.WriteString(part)
+		}
+	}
+	return code(strings.Split(body.String(), "\n"))
+}
+
+func ignoresAnInput(function []string) bool {
+	return len(function) > 1 && slices.ContainsFunc(inputs(function), func(name string) bool {
+		return uses(function, name) == 1 && name[0] != '_' && name != "args" && name != "kwargs"
+	})
 }
 
 // inputs are a function's parameters, and the variables that it assigns.
@@ -61,7 +71,7 @@ func inputs(function []string) []string {
 		}
 	}
 	for _, line := range function[1:] {
-		if words := codeTokens(line); len(words) > 2 && words[1] == "=" && !strings.HasSuffix(line, ",") && strings.Contains(line, " = ") {
+		if words := coder.Units(line); len(words) > 2 && words[1] == "=" && !strings.HasSuffix(line, ",") && strings.Contains(line, " = ") {
 			names = append(names, words[0])
 		}
 	}

@@ -31,14 +31,14 @@ type Line struct {
 
 // FindSuspects pairs the best-ranked definitions with their covered lines.
 func FindSuspects(hits []retrieval.Hit, covered []validate.Suspect, draft *coder.Draft) []Suspect {
-	const most = 6
+	const most = 12
 	scores := map[validate.Location]float64{}
 	for _, c := range covered {
 		scores[validate.Location{Path: c.Path, Line: c.Line}] = c.Score
 	}
 	var suspects []Suspect
 	for _, hit := range hits {
-		if workspace.IsTest(hit.Path) || !slices.Contains([]string{"function", "method", "component"}, hit.Kind) || len(suspects) == most {
+		if workspace.IsTest(hit.Path) || !slices.Contains([]string{"function", "method", "component"}, hit.Kind) {
 			continue
 		}
 		text, err := draft.Text(hit.Path)
@@ -47,7 +47,7 @@ func FindSuspects(hits []retrieval.Hit, covered []validate.Suspect, draft *coder
 			continue
 		}
 		s := Suspect{
-			Target: coder.Target{Path: hit.Path, Symbol: strings.TrimPrefix(hit.Parent+"."+hit.Name, "."), Line: hit.StartLine},
+			Target: coder.Target{Path: hit.Path, Symbol: hit.Qualified(), Line: hit.StartLine},
 			Weight: 1 / (1 + 0.5*float64(len(suspects))),
 			length: hit.EndLine - hit.StartLine + 1,
 		}
@@ -61,6 +61,11 @@ func FindSuspects(hits []retrieval.Hit, covered []validate.Suspect, draft *coder
 			if inDocstring = inDocstring != (strings.Count(line, `"""`)%2 == 1); weight > 0 && holdsLogic(line) {
 				s.Lines, best = append(s.Lines, Line{Number: number, Weight: weight}), max(best, weight)
 			}
+		}
+		if len(covered) > 0 && best > 0 && ignoresAnInput(bodyOf(lines, hit.Symbol)) {
+			s.Weight = min(0.9, 3*s.Weight) // a slip often leaves an input unread
+		} else if len(suspects) >= most {
+			continue
 		}
 		for i := range s.Lines {
 			s.Lines[i].unread = s.Weight * s.Lines[i].Weight / best

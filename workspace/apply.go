@@ -25,7 +25,7 @@ func (t *Tx) Apply(changes ...Change) error {
 	d := draft{w: t.w, newMode: t.newMode, byPath: map[string]*entry{}, contents: map[string][]byte{}}
 	for _, change := range changes {
 		if err := d.add(change); err != nil {
-			return err
+			return UnfitError{err}
 		}
 	}
 	var entries []entry
@@ -52,6 +52,12 @@ func (t *Tx) Apply(changes ...Change) error {
 	}
 	return nil
 }
+
+// UnfitError is a fault in a change itself, such as a letter that the file's
+// encoding lacks. Nothing has been written, and another change may succeed.
+type UnfitError struct{ error }
+
+func (e UnfitError) Unwrap() error { return e.error }
 
 // draft works out a list of changes in memory, before anything is written.
 type draft struct {

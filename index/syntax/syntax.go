@@ -20,6 +20,14 @@ type Symbol struct {
 	Signature          string // one line of bounded length
 }
 
+// Qualified is the name with its parent, as in "Index.Close".
+func (s Symbol) Qualified() string {
+	if s.Parent == "" {
+		return s.Name
+	}
+	return s.Parent + "." + s.Name
+}
+
 // Symbols lists a file's definitions in source order, outer before inner, and
 // nothing for a file in no known language. It is safe for concurrent use.
 // An error means that the file is over a limit and is best treated as plain text.
