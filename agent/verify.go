@@ -40,6 +40,14 @@ func (r *run) runBaseline(ctx context.Context) error {
 		}
 	}
 	r.goal = repair.NewGoal(r.Text, results, len(r.mentions.files)+len(r.mentions.names) > 0)
+	for _, result := range results {
+		if r.goal.Needs(result) {
+			return fmt.Errorf("%w: `%s` cannot run in full: %s", ErrSetup, result.Command, result.Advice)
+		}
+		if blocked := result.BlockedTests(); len(blocked) > 0 {
+			r.caveat(fmt.Sprintf("%s, such as %s, could not judge the change: %s.", count(len(blocked), "test"), blocked[0], result.Advice))
+		}
+	}
 	if targets := r.goal.Targets(); targets.Kind == validate.Test {
 		r.covered = r.trace(ctx, targets)
 	}
@@ -48,12 +56,8 @@ func (r *run) runBaseline(ctx context.Context) error {
 
 // detectChecks adds the checks of any kind that has none yet.
 func (r *run) detectChecks(paths []string) {
-	set := map[validate.Kind]string{}
-	for kind, command := range r.settings.Commands {
-		set[validate.Kind(kind)] = command
-	}
 	known := slices.Clone(r.checks)
-	for _, check := range validate.Detect(r.ws.Root(), paths, set) {
+	for _, check := range validate.Detect(r.ws.Root(), paths, r.settings.Commands) {
 		if !slices.ContainsFunc(known, func(c validate.Check) bool { return c.Kind == check.Kind }) {
 			r.checks = append(r.checks, check)
 		}

@@ -37,7 +37,7 @@ func (g Goal) findTargets() validate.Result {
 	for _, kind := range []validate.Kind{validate.Build, validate.Test, validate.Lint} {
 		for _, result := range g.baseline {
 			result.Failures = slices.DeleteFunc(slices.Clone(result.Failures), func(f validate.Failure) bool {
-				return result.Kind != kind || !g.demands(kind, f) && (g.named || !g.isVague(kind))
+				return result.Kind != kind || f.Blocked || !g.demands(kind, f) && (g.named || !g.isVague(kind))
 			})
 			if len(result.Failures) > 0 {
 				return result
@@ -45,6 +45,14 @@ func (g Goal) findTargets() validate.Result {
 		}
 	}
 	return validate.Result{}
+}
+
+// Needs reports whether the task cannot be done without a check's blocked
+// tests: it is about them, and about no other failure.
+func (g Goal) Needs(result validate.Result) bool {
+	return slices.ContainsFunc(result.Failures, func(f validate.Failure) bool {
+		return f.Blocked && (g.demands(result.Kind, f) || g.isVague(result.Kind)) && len(g.Targets().Failures) == 0
+	})
 }
 
 // Before is a check's result from before any change, if it ran then.
@@ -72,7 +80,9 @@ func (g Goal) Judge(verdict *Verdict, after validate.Result, touches func([]vali
 	}
 	var others []validate.Failure
 	for _, f := range delta.Still {
-		if g.demands(after.Kind, f) || g.isVague(after.Kind) && !g.named && len(verdict.Fixed) == 0 {
+		if f.Blocked {
+			verdict.Excused = append(verdict.Excused, f)
+		} else if g.demands(after.Kind, f) || g.isVague(after.Kind) && !g.named && len(verdict.Fixed) == 0 {
 			blocking = append(blocking, f)
 		} else {
 			others = append(others, f)

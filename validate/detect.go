@@ -36,6 +36,7 @@ type recipe struct {
 	Kind     Kind
 	Command  string
 	Config   map[string]string // one of these files (globs) exists and matches its pattern
+	Unless   map[string]string // and none of these does
 	Files    string            // some file's path matches this,
 	Except   string            // and not this,
 	Holding  string            // and its text matches this
@@ -51,14 +52,14 @@ var cookbooks = sync.OnceValue(func() []cookbook { return mustDecode[[]cookbook]
 // Detect returns a project's checks: builds, then linters, then tests. A kind
 // in set takes that command instead, or is skipped if the command is empty.
 // It runs nothing.
-func Detect(root string, files []string, set map[Kind]string) []Check {
+func Detect(root string, files []string, set map[string]string) []Check {
 	var detected []Check
 	if len(set) < len(kinds()) {
 		detected = detect(root, files)
 	}
 	var checks []Check
 	for _, kind := range kinds() {
-		if command, ok := set[kind]; ok {
+		if command, ok := set[string(kind)]; ok {
 			if strings.TrimSpace(command) != "" {
 				checks = append(checks, Check{kind, command, kind.setting()})
 			}
@@ -159,7 +160,7 @@ func (p *project) check(r recipe) (Check, bool) {
 	if r.Script != "" {
 		source = p.marker
 	}
-	fits := (r.Script == "" || p.hasScript(r.Script, r.ScriptIs)) && (r.Manager == "" || r.Manager == p.manager()) &&
+	fits := p.configured(r.Unless) == "" && (r.Script == "" || p.hasScript(r.Script, r.ScriptIs)) && (r.Manager == "" || r.Manager == p.manager()) &&
 		(r.Needs == "" || p.program(r.Needs) != "") && (r.Files == "" || p.hasFile(r))
 	if !fits {
 		return Check{}, false

@@ -37,8 +37,11 @@ func TestDetect(t *testing.T) {
 		"Maven":             {"-- pom.xml --\n-- a/pom.xml --\n", "mvn -B -o test"},
 		"Maven wrapper":     {"-- pom.xml --\n-- mvnw --\n", "sh mvnw -B -o test"},
 		"Gradle wrapper":    {"-- settings.gradle.kts --\n-- gradlew --\n-- app/build.gradle.kts --\n", "sh gradlew" + gradle},
-		"Make":              {"-- Makefile --\ncheck: all\n-- a.c --\n", "make; make check"},
+		"Make":              {"-- Makefile --\nall: a\ncheck: all\n-- a.c --\n", "make; make check"},
+		"Make only tests":   {"-- Makefile --\n# a: b\nCC := cc\n.PHONY: test\n\ntest: a\n-- a.c --\n", "make test"},
 		"Make gives way":    {"-- Makefile --\ntest:\n-- go.mod --\n-- a.c --\n", "go test ./..."},
+		"CMake":             {"-- CMakeLists.txt --\n-- build/CMakeCache.txt --\n-- build/CTestTestfile.cmake --\nadd_test(a a)\n", "cmake --build build; cmake --build build && ctest --test-dir build --output-on-failure"},
+		"CMake, not set up": {"-- CMakeLists.txt --\n", ""},
 		"mixed":             {"-- api/go.mod --\n-- examples/b/go.mod --\n-- web/package.json --\n" + `{"scripts": {"test": "mocha"}}`, "cd api && go test ./...; cd web && npm test"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -54,7 +57,7 @@ func TestDetect(t *testing.T) {
 
 func TestSettingsOverrideDetection(t *testing.T) {
 	f := newFixture(t, "-- go.mod --\n-- a.go --\n")
-	checks := Detect(f.root, f.files(), map[Kind]string{Build: "", Lint: `echo "$HOME" # as typed`})
+	checks := Detect(f.root, f.files(), map[string]string{"build": "", "lint": `echo "$HOME" # as typed`})
 	equal(t, [2]Check(checks), [2]Check{{Lint, `echo "$HOME" # as typed`, "LINT_COMMAND"}, {Test, "go test ./...", "detected from go.mod"}})
 }
 

@@ -24,6 +24,7 @@ func TestOneFailureInHugeOutput(t *testing.T) {
 func TestUnknownCommandsGoByTheirExitStatus(t *testing.T) {
 	f := newFixture(t, "-- a.py --\n")
 	f.test("echo 'a.py:1: error: only a log line'", Passed)
+	equal(t, f.test("echo 'sum is off\nmake: *** [Makefile:7: test] Error 1'; exit 2", Failed).Failures[0].Detail, "sum is off\nfailed with exit status 2")
 	equal(t, f.test("exit 3", Failed).Failures[0].Message, "failed with exit status 3")
 	equal(t, len(f.test("sleep 60", TimedOut, Options{Timeout: 100 * time.Millisecond}).Failures), 1)
 	holds(t, f.check(Check{Lint, "no-such-linter .", "LINT_COMMAND"}, Broken).Advice, "install no-such-linter, or set LINT_COMMAND")

@@ -56,7 +56,8 @@ func (s *setupSigns) line(text string) {
 }
 
 // blameSetup turns a failed result into a broken one where no edit could mend it.
-func blameSetup(r *Result, ended proc.Result, output *transcript, ranBefore bool) {
+func blameSetup(r *Result, ended proc.Result, output *transcript, past history) {
+	ranBefore := past.worked
 	unexplained := !slices.ContainsFunc(r.Failures, func(f Failure) bool { return !f.Unread })
 	signs := output.setup
 	orSet := r.orSet()
@@ -67,7 +68,9 @@ func blameSetup(r *Result, ended proc.Result, output *transcript, ranBefore bool
 			r.Status = Broken
 		}
 	case ended.Blocked != "":
-		r.Status, r.Advice = Broken, ended.Blocked
+		if r.Advice = ended.Blocked; !markBlocked(r, past) {
+			r.Status = Broken
+		}
 	case unexplained && r.Ran == 0 && (signs.program != "" || r.Exit == 127 || r.Exit == 126):
 		program := cmp.Or(signs.program, "its program")
 		r.Advice = fmt.Sprintf("could not start %s; install %s%s", program, program, orSet)

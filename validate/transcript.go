@@ -124,7 +124,7 @@ func (t *transcript) telling() string {
 	const lastLines = 12
 	var last []string
 	for _, line := range slices.Concat(t.head, t.tail) {
-		if strings.TrimSpace(line) != "" {
+		if says(line) {
 			last = append(last, line)
 		}
 	}
@@ -132,7 +132,7 @@ func (t *transcript) telling() string {
 	last = last[max(len(last)-lastLines, 0):]
 	var lines []string
 	for _, line := range t.alarms {
-		if strings.TrimSpace(line) != "" && !slices.Contains(last, line) {
+		if says(line) && !slices.Contains(last, line) {
 			lines = append(lines, shorten(t.files.tidy(line), detailLineBytes))
 		}
 	}
@@ -143,6 +143,12 @@ func (t *transcript) telling() string {
 		lines = append(lines, shorten(t.files.tidy(line), detailLineBytes))
 	}
 	return strings.Join(lines, "\n")
+}
+
+// says is false for a blank line, and for make passing on an exit status, which
+// would point at the Makefile for a fault that lies elsewhere.
+func says(line string) bool {
+	return strings.TrimSpace(line) != "" && (!strings.HasPrefix(line, "make") || !strings.Contains(line, "] Error "))
 }
 
 // shorten keeps both ends of a text that is over a limit.

@@ -77,7 +77,8 @@ type Failure struct {
 	Frames  []Location // in the workspace, innermost last
 	Missing string     // the module that an import could not find
 
-	Unread bool // the output was in no known format, so Detail is simply its telling part
+	Unread  bool // the output was in no known format, so Detail is simply its telling part
+	Blocked bool // the sandbox is in this test's way, as Result.Advice explains, so no change can mend it
 }
 
 // Location is a line of a file in the workspace.
@@ -115,6 +116,7 @@ type Checker struct {
 type history struct {
 	worked   bool // it gave a verdict, so the set-up is whole
 	ranTests bool
+	blocked  []string // the tests that the sandbox stopped in the first run
 }
 
 // New returns a Checker. It starts and writes nothing until the first run.
@@ -158,7 +160,10 @@ func (c *Checker) run(ctx context.Context, check Check, j job, options Options) 
 
 	past := c.history[check]
 	result := judge(check, ended, output, past)
-	c.history[check] = history{past.worked || result.Status != Broken, past.ranTests || result.Ran > 0}
+	if !past.worked {
+		past.blocked = result.BlockedTests()
+	}
+	c.history[check] = history{past.worked || result.Status != Broken, past.ranTests || result.Ran > 0, past.blocked}
 	result.Partial = j.narrow || hooked && len(j.plan.Only) > 0
 	return result, nil
 }

@@ -48,7 +48,7 @@ func judge(check Check, ended proc.Result, output *transcript, past history) Res
 	}
 	if r.Status == Failed || r.Status == TimedOut {
 		r.Incomplete = r.Incomplete || check.Kind == Test && len(r.tests()) == 0 && r.Ran == 0
-		blameSetup(&r, ended, output, past.worked)
+		blameSetup(&r, ended, output, past)
 	}
 	r.Output = output.text(r.Failures)
 	return r

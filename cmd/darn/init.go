@@ -83,11 +83,7 @@ func detectChecks(ctx context.Context, ws *workspace.Workspace, commands map[str
 	for _, entry := range entries {
 		files = append(files, entry.Path)
 	}
-	set := map[validate.Kind]string{}
-	for kind, command := range commands {
-		set[validate.Kind(kind)] = command
-	}
-	return validate.Detect(ws.Root(), files, set), nil
+	return validate.Detect(ws.Root(), files, commands), nil
 }
 
 // oneCommandPerKind joins the checks of a project in several languages.

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -56,6 +57,21 @@ func TestScript(t *testing.T) {
 			return os.Mkdir(home, 0o700)
 		},
 		Cmds: scriptCommands,
+		Condition: func(condition string) (bool, error) {
+			programs, ok := strings.CutPrefix(condition, "lacks:")
+			if !ok {
+				return false, fmt.Errorf("unknown condition %q", condition)
+			}
+			return lacks(strings.Split(programs, ",")...), nil
+		},
+	})
+}
+
+// lacks reports whether a test is to be skipped for want of a program. CI must have them all.
+func lacks(programs ...string) bool {
+	return os.Getenv("CI") == "" && slices.ContainsFunc(programs, func(program string) bool {
+		_, err := exec.LookPath(program)
+		return err != nil
 	})
 }
 
