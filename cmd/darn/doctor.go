@@ -56,7 +56,8 @@ func (a *app) doctorCommand() *cobra.Command {
 			ctx, e := cmd.Context(), &examination{}
 			if settings, err := a.settings(); e.passes("settings", errors.Join(err, settings.Server.Err)) {
 				e.ok("settings", "read; your own go in %s", config.UserFile())
-				e.models(ctx, settings, func(question string) bool { return a.ui.Confirm(ctx, question) })
+				e.models(ctx, settings, a.ui)
+				a.ui.Status("looking at the project…")
 				if ws, err := a.workspace(); err != nil {
 					e.warn("workspace", "%v", err)
 				} else {
@@ -73,7 +74,9 @@ func (a *app) doctorCommand() *cobra.Command {
 	return cmd
 }
 
-func (e *examination) models(ctx context.Context, settings config.Settings, confirm func(string) bool) {
+func (e *examination) models(ctx context.Context, settings config.Settings, terminal *ui.Terminal) {
+	terminal.Status("reaching the model server…")
+	confirm := func(question string) bool { return terminal.Confirm(ctx, question) }
 	server, err := llm.Connect(ctx, settings, llm.Options{Confirm: confirm})
 	if !e.passes("server", err) {
 		return
@@ -86,7 +89,11 @@ func (e *examination) models(ctx context.Context, settings config.Settings, conf
 	}
 	for _, name := range slices.Compact([]string{settings.PlannerModel, settings.CoderModel}) {
 		model, err := server.Model(ctx, name)
-		if !e.passes("model", err) || !e.passes("model", model.Load(ctx)) {
+		if err == nil {
+			terminal.Status("loading " + ui.Printable(model.Info().Name) + "…")
+			err = model.Load(ctx)
+		}
+		if !e.passes("model", err) {
 			continue
 		}
 		info := model.Info()
@@ -127,7 +134,7 @@ func (e *examination) project(ctx context.Context, settings config.Settings, ws 
 				continue
 			}
 		}
-		e.ok(string(check.Kind), "%s (%s)", check.Command, check.Source)
+		e.ok(string(check.Kind), "%s (%s, not run)", check.Command, check.Source)
 	}
 	if !slices.ContainsFunc(checks, func(c validate.Check) bool { return c.Kind == validate.Test }) {
 		e.warn("test", "there is no test command, so no change can be shown to work; set TEST_COMMAND")

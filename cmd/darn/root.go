@@ -3,20 +3,14 @@ package main
 import (
 	"context"
 	"fmt"
-	"log/slog"
 	"runtime/debug"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"darn/internal/config"
 	"darn/internal/ui"
-	"darn/workspace"
 )
-
-// version is set when a release is built.
-var version string
 
 // app is what every command shares.
 type app struct {
@@ -31,29 +25,26 @@ type app struct {
 
 func (a *app) execute(ctx context.Context, args []string) error {
 	root := a.rootCommand()
-	root.AddCommand(
-		a.runCommand(),
-		a.planCommand(),
-		a.chatCommand(),
-		a.indexCommand(),
-		a.symbolsCommand(),
-		a.runsCommand(),
-		a.diffCommand(),
-		a.undoCommand(),
-		a.searchCommand(),
-		a.initCommand(),
-		a.setupCommand(),
-		a.doctorCommand(),
-		a.serveCommand(),
-		a.mcpCommand(),
-		a.acpCommand(),
-	)
+	cobra.EnableCommandSorting = false
+	addGroup(root, "Changing code", a.runCommand(), a.planCommand(), a.chatCommand(), a.diffCommand(), a.undoCommand(), a.runsCommand())
+	addGroup(root, "Finding code, with no model", a.searchCommand(), a.symbolsCommand(), a.indexCommand())
+	addGroup(root, "Setting up", a.setupCommand(), a.doctorCommand(), a.initCommand())
+	addGroup(root, "Serving editors and programs", a.serveCommand(), a.mcpCommand(), a.acpCommand())
+	root.AddCommand(a.manCommand())
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)
 	if err != nil && !a.started {
-		return usage(fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath()))
+		return usage(fmt.Errorf("%w\nFor help: %s --help", err, cmd.CommandPath()))
 	}
 	return err
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+	}
+	root.AddCommand(commands...)
 }
 
 func (a *app) rootCommand() *cobra.Command {
@@ -91,91 +82,8 @@ repairs or rolls back, and writes a report.`,
 	return root
 }
 
-// addSandboxFlags is for the commands that run programs.
-func addSandboxFlags(flags *pflag.FlagSet) {
-	flags.StringSlice("allow-port", nil, "let commands reach this `PORT` on localhost")
-	flags.StringSlice("allow-write", nil, "let commands write to `DIR`")
-	flags.Bool("allow-network", false, "let commands use the network")
-	flags.Bool("no-sandbox", false, "run commands without the sandbox")
-	flags.String("command-timeout", "", "stop any one command after this `TIME`, such as 20m")
-}
-
-// settingOfFlag names the setting that each flag overrides.
-var settingOfFlag = map[string]string{
-	"workspace":       "WORKSPACE_DIR",
-	"model":           "MODEL",
-	"base-url":        "BASE_URL",
-	"api-key":         "LLM_API_KEY",
-	"log-level":       "LOG_LEVEL",
-	"allow-home":      "ALLOW_HOME",
-	"time":            "TIME_LIMIT",
-	"allow-port":      "ALLOW_PORTS",
-	"allow-write":     "ALLOW_WRITE",
-	"allow-network":   "ALLOW_NETWORK",
-	"no-sandbox":      "NO_SANDBOX",
-	"command-timeout": "COMMAND_TIMEOUT",
-}
-
-// settings resolves the settings once.
-func (a *app) settings() (config.Settings, error) {
-	if a.loaded != nil {
-		return *a.loaded, nil
-	}
-	settings, err := config.Load(a.givenSettings())
-	if err != nil {
-		return settings, usage(err)
-	}
-	a.loaded = &settings
-	a.ui.Quiet = settings.LogLevel > slog.LevelInfo
-	for _, warning := range settings.Warnings {
-		a.ui.Warn("%s", warning)
-	}
-	return settings, nil
-}
-
-// givenSettings are those that flags set.
-func (a *app) givenSettings() map[string]string {
-	given := map[string]string{}
-	a.flags.Visit(func(flag *pflag.Flag) {
-		key, ok := settingOfFlag[flag.Name]
-		if !ok {
-			return
-		}
-		given[key] = flag.Value.String()
-		if list, ok := flag.Value.(pflag.SliceValue); ok {
-			given[key] = strings.Join(list.GetSlice(), ",")
-		}
-	})
-	if a.debug {
-		given["LOG_LEVEL"] = "DEBUG"
-	}
-	return given
-}
-
-// workspace opens the project and restores what a killed run left behind.
-func (a *app) workspace() (*workspace.Workspace, error) {
-	settings, err := a.settings()
-	if err != nil {
-		return nil, err
-	}
-	ws, err := settings.OpenWorkspace()
-	if err != nil {
-		return nil, usage(err)
-	}
-	recovered, err := ws.Recover()
-	for _, run := range recovered {
-		a.ui.Warn("run %s was cut short, and its changes have been rolled back: the files are restored", run.ID)
-		for _, file := range run.Kept {
-			a.ui.Warn("%s", file)
-		}
-	}
-	return ws, err
-}
-
+// buildVersion is the tag or the commit that Go stamped the build with.
 func buildVersion() string {
-	if version != "" {
-		return version
-	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "(devel)" && info.Main.Version != "" {
 		return info.Main.Version
 	}

@@ -81,7 +81,7 @@ func (a *app) runTask(ctx context.Context, session *agent.Session, task agent.Ta
 		if task.ReviewDiff != nil {
 			shown.Diff = "" // the user has just read it
 		}
-		a.ui.Outcome(shown)
+		a.ui.Outcome(shown, a.again("undo"))
 	}
 	return outcome, err
 }
@@ -155,25 +155,4 @@ func readPlan(file string) (*planner.Plan, error) {
 	text, _ := workspace.View(raw) // what is not text holds no plan
 	plan, err := planner.Parse(string(text))
 	return &plan, err
-}
-
-// refuseMistyped keeps a mistyped command from being run as a task. A task is
-// one quoted argument with spaces in it, or several words that do not start
-// like a command.
-func refuseMistyped(cmd *cobra.Command, args []string) error {
-	if len(args) == 0 || args[0] == "-" || strings.TrimSpace(args[0]) == "" || strings.ContainsAny(args[0], " \t\n") || !isASCII(args[0]) {
-		return nil
-	}
-	advice := fmt.Sprintf("to run it as a task: darn run %q", strings.Join(args, " "))
-	if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
-		return fmt.Errorf("unknown command %q; did you mean `darn %s`? Or, %s", args[0], strings.Join(near, "` or `darn "), advice)
-	}
-	if len(args) <= 2 {
-		return fmt.Errorf("unknown command %q; %s", args[0], advice)
-	}
-	return nil
-}
-
-func isASCII(word string) bool {
-	return !strings.ContainsFunc(word, func(r rune) bool { return r > 127 })
 }

@@ -40,7 +40,7 @@ func (a *app) undoCommand() *cobra.Command {
 			for _, kept := range run.Kept {
 				a.ui.Warn("%s", kept)
 			}
-			a.ui.Note("To bring the changes back: darn undo %s", run.ID)
+			a.ui.Note("To bring the changes back: %s", a.again("undo", run.ID))
 			return nil
 		},
 	}

@@ -17,7 +17,7 @@ func (t *Terminal) Ask(ctx context.Context, question string) string {
 	if !t.interactive {
 		return ""
 	}
-	t.ClearStatus()
+	defer t.yield()()
 	t.write(t.ErrStyle.Bold(Printable(question)) + " ")
 	line, err := t.readUntil(ctx, "\n")
 	if err != nil {

@@ -89,7 +89,7 @@ func (t *Terminal) readKey(ctx context.Context) (string, error) {
 
 // raw lends a terminal that passes on each key and echoes none.
 func (t *Terminal) raw(use func() error) error {
-	t.ClearStatus()
+	defer t.yield()()
 	state, err := term.MakeRaw(int(t.inFile.Fd()))
 	if err != nil {
 		return err

@@ -9,14 +9,15 @@ import (
 )
 
 // Outcome prints how a run ended. Why it failed is the caller's error to show.
-func (t *Terminal) Outcome(o event.Outcome) {
+// undo is the command that takes the run back.
+func (t *Terminal) Outcome(o event.Outcome, undo string) {
 	style := t.OutStyle
 	for _, file := range o.Kept {
 		t.Warn("%s", file)
 	}
 	switch o.Status {
 	case event.Failed:
-		t.line(fmt.Sprintf("%s rolled back; report: %s", t.ErrStyle.Red("failed:"), o.Report))
+		t.line(fmt.Sprintf("%s no change was kept; report: %s", t.ErrStyle.Red("failed:"), o.Report))
 		return
 	case event.Answered:
 		t.Printf("%s\n", Printable(o.Answer))
@@ -28,7 +29,7 @@ func (t *Terminal) Outcome(o event.Outcome) {
 	if o.Status == event.Unverified {
 		status = style.Yellow(string(o.Status))
 	}
-	t.Printf("\n%s: %s\n", style.Bold(status), o.Reason)
+	t.Printf("\n%s: %s\n", style.Bold(status), Printable(o.Reason))
 	const most = 5
 	if len(o.Fixed) > 0 {
 		t.Printf("now passing: %s\n", Printable(firstOf(o.Fixed, most)))
@@ -46,7 +47,7 @@ func (t *Terminal) Outcome(o event.Outcome) {
 	case o.DryRun:
 		t.Printf("%s\n", style.Dim("This was a dry run; no file was changed."))
 	case len(o.Files) > 0:
-		t.Printf("%s\n", style.Dim("To take it back: darn undo"))
+		t.Printf("%s\n", style.Dim("To take it back: "+Printable(undo)))
 	}
 }
 

@@ -33,6 +33,7 @@ type Terminal struct {
 
 	mu            sync.Mutex
 	status        string
+	asking        bool // the cursor is the user's
 	progressSince time.Time
 	progressDrawn time.Time
 }
@@ -88,7 +89,7 @@ func (t *Terminal) Status(text string) {
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if text == "" && t.status == "" {
+	if text == "" && t.status == "" || t.asking {
 		return
 	}
 	t.status = ansi.Truncate(text, t.width()-1, "…")
@@ -97,6 +98,22 @@ func (t *Terminal) Status(text string) {
 
 // ClearStatus removes the status line.
 func (t *Terminal) ClearStatus() { t.Status("") }
+
+// yield keeps the status line away from a question until the result is called.
+func (t *Terminal) yield() (resume func()) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.status != "" {
+		_, _ = io.WriteString(t.Err, eraseLine)
+	}
+	was := t.asking
+	t.status, t.asking = "", true
+	return func() {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.asking = was
+	}
+}
 
 // Progress draws a bar for work that has gone on long enough to notice.
 func (t *Terminal) Progress(label string, done, total int) {

@@ -63,14 +63,16 @@ func (w *Watcher) Show(e event.Event) {
 	switch e := e.(type) {
 	case event.Stage:
 		w.stage, w.repairing = e.Name, e.Name == event.Repair
-		if w.begin(""); w.repairing {
+		if w.begin(stageActivity(e.Name)); w.repairing {
 			w.say("", e.Detail)
 		}
 	case event.Note:
 		w.say(style.Dim("·"), e.Text)
 	case event.Indexing:
+		w.activity = "" // the bar takes its place
 		w.t.Progress("index", e.Done, e.Total)
 	case event.Retrieved:
+		w.begin("")
 		w.say("", describeContext(e))
 	case event.Planned:
 		w.steps = len(e.Plan.Steps)
@@ -95,6 +97,11 @@ func (w *Watcher) Show(e event.Event) {
 		if w.begin(""); !w.repairing || e.Result.Status == validate.Passed {
 			w.showResult(e.Result)
 		}
+		if e.Baseline && e.Result.Status == validate.Failed && e.Result.Kind == validate.Test {
+			w.begin("tracing the failing tests")
+		}
+	case event.Outcome:
+		w.begin("")
 	case event.Tried:
 		if e.Problem != "" {
 			problem, _, _ := strings.Cut(e.Problem, "\n")
@@ -103,11 +110,22 @@ func (w *Watcher) Show(e event.Event) {
 	}
 }
 
+// stageActivity names the wait in a stage that has no events of its own to show.
+func stageActivity(stage string) string {
+	switch stage {
+	case event.Connect:
+		return "reaching the model server"
+	case event.Index:
+		return "looking for changed files"
+	case event.Retrieve:
+		return "ranking the code"
+	}
+	return ""
+}
+
 func (w *Watcher) begin(activity string) {
 	w.activity, w.since, w.reminded, w.pieces, w.latest = activity, time.Now(), time.Now(), 0, ""
-	if activity == "" {
-		w.t.ClearStatus()
-	}
+	w.t.ClearStatus()
 }
 
 func (w *Watcher) addPiece(text string) {
@@ -156,10 +174,10 @@ func (w *Watcher) say(mark, text string) {
 }
 
 func (w *Watcher) draw(frame int) {
-	const spinner, reminder = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏", 30 * time.Second
+	const spinner, patience, reminder = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏", 200 * time.Millisecond, 30 * time.Second
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.activity == "" {
+	if w.activity == "" || time.Since(w.since) < patience {
 		return
 	}
 	activity := w.activity
