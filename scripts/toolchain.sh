@@ -13,3 +13,8 @@ need_toolchain() {
 	fi
 	export CGO_ENABLED=1
 }
+
+# Go stamps a build with its commit, but fails where git refuses to read the folder.
+is_clone() {
+	git -C "$1" rev-parse HEAD >/dev/null 2>&1
+}
