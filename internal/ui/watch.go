@@ -6,8 +6,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"darn/agent/event"
-	"darn/planner"
 	"darn/validate"
 )
 
@@ -28,6 +29,8 @@ type Watcher struct {
 	reminded  time.Time
 	steps     int
 	repairing bool
+	labelled  string // the stage that the last line was of
+	problem   string // of the last candidate
 }
 
 // Watch starts the live line. The caller closes the Watcher.
@@ -76,7 +79,7 @@ func (w *Watcher) Show(e event.Event) {
 		w.say("", describeContext(e))
 	case event.Planned:
 		w.steps = len(e.Plan.Steps)
-		w.t.progressLine(strings.TrimSuffix(style.Plan(e.Plan), "\n"))
+		w.showPlan(e.Plan)
 	case event.Stepped:
 		w.say(style.Green("✓"), fmt.Sprintf("step %d of %d: %s", e.Index+1, w.steps, e.Step))
 	case event.Asked:
@@ -102,11 +105,9 @@ func (w *Watcher) Show(e event.Event) {
 		}
 	case event.Outcome:
 		w.begin("")
+		w.labelled, w.problem = "", ""
 	case event.Tried:
-		if e.Problem != "" {
-			problem, _, _ := strings.Cut(e.Problem, "\n")
-			w.say(style.Red("✗"), strings.TrimPrefix(e.Target+": ", ": ")+problem)
-		}
+		w.showTried(e)
 	}
 }
 
@@ -146,33 +147,6 @@ func (w *Watcher) showOutput(line string) {
 	}
 }
 
-func (w *Watcher) showResult(r validate.Result) {
-	style := w.t.ErrStyle
-	mark, status := style.Red("✗"), string(r.Status)
-	switch {
-	case r.Status == validate.Passed:
-		mark = style.Green("✓")
-	case r.Status == validate.NoTests:
-		mark = style.Yellow("–")
-	case r.Status == validate.Failed && r.Failures[0].Test != "":
-		status = fmt.Sprintf("%d failed", len(r.Failures))
-	}
-	w.say(mark, fmt.Sprintf("%s: %s (%s, %.1f s)", r.Kind, r.Command, status, r.Duration.Seconds()))
-	if lines := strings.Split(strings.TrimSpace(r.Output), "\n"); string(r.Kind) == string(planner.Run) && w.t.live {
-		const most = 10
-		for _, line := range lines[max(0, len(lines)-most):] {
-			w.t.progressLine(fmt.Sprintf("%-9s %s %s", "", style.Dim("|"), Printable(line)))
-		}
-	}
-}
-
-func (w *Watcher) say(mark, text string) {
-	if mark == "" {
-		mark = " "
-	}
-	w.t.progressLine(fmt.Sprintf("%s %s %s", w.t.ErrStyle.Dim(fmt.Sprintf("%-9s", w.stage)), mark, Printable(text)))
-}
-
 func (w *Watcher) draw(frame int) {
 	const spinner, patience, reminder = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏", 200 * time.Millisecond, 30 * time.Second
 	w.mu.Lock()
@@ -184,7 +158,7 @@ func (w *Watcher) draw(frame int) {
 	if model, reading := strings.CutSuffix(activity, " is reading"); reading && w.pieces > 1 {
 		activity = fmt.Sprintf("%s is writing, %.1f tokens/s", model, float64(w.pieces-1)/time.Since(w.writing).Seconds())
 	}
-	activity = fmt.Sprintf("%s, %.0f s", strings.Join(strings.Fields(activity), " "), time.Since(w.since).Seconds())
+	activity = fmt.Sprintf("%s, %.0f s", ansi.Truncate(strings.Join(strings.Fields(activity), " "), max(w.t.width()-24, 40), "…"), time.Since(w.since).Seconds())
 	if !w.t.live && time.Since(w.reminded) > reminder {
 		w.reminded = time.Now()
 		w.say("", activity)
@@ -192,32 +166,4 @@ func (w *Watcher) draw(frame int) {
 	style, turns := w.t.ErrStyle, []rune(spinner)
 	w.t.Status(fmt.Sprintf("%-9s %s %s  %s", w.stage, style.Cyan(string(turns[frame%len(turns)])), Printable(activity),
 		style.Dim(strings.Join(strings.Fields(Printable(w.latest)), " "))))
-}
-
-func describeContext(e event.Retrieved) string {
-	const most = 4
-	var names []string
-	for _, s := range e.Snippets[:min(most, len(e.Snippets))] {
-		if s.Name == "" || s.WholeFile {
-			names = append(names, s.Path)
-		} else {
-			names = append(names, s.Name)
-		}
-	}
-	switch more := len(e.Snippets) - most; {
-	case len(names) == 0:
-		return "no code bears on the task"
-	case more > 0:
-		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), more)
-	}
-	return strings.Join(names, ", ")
-}
-
-func describeReply(e event.Replied) string {
-	u := e.Usage
-	text := fmt.Sprintf("%s read %d tokens and wrote %d in %.1f s", e.Model, u.PromptTokens, u.CompletionTokens, u.Duration.Seconds())
-	if writing := u.Duration - u.FirstToken; writing > 50*time.Millisecond {
-		text += fmt.Sprintf(" (%.1f tokens/s)", float64(u.CompletionTokens)/writing.Seconds())
-	}
-	return text
 }
