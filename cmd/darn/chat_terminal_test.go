@@ -26,8 +26,8 @@ type screen struct {
 
 func newScreen(t *testing.T, script string, files map[string]string) *screen {
 	t.Helper()
-	if _, err := exec.LookPath("tmux"); err != nil {
-		t.Skip("tmux is not installed")
+	if lacks("tmux") {
+		t.Skip("needs tmux")
 	}
 	t.Parallel()
 	replies, err := llmtest.Parse(script)
@@ -125,6 +125,9 @@ Changed.`, map[string]string{"limits.py": limits})
 }
 
 func TestTerminalBackgroundServer(t *testing.T) {
+	if lacks("python3") {
+		t.Skip("needs Python")
+	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
