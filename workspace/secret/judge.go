@@ -78,12 +78,12 @@ func isDescriptive(name string) bool {
 func splitWords(text string) (words []string) {
 	start := -1
 	for i := 0; i <= len(text); i++ {
-		isLetter := i < len(text) && (isLower(text[i]) || isUpper(text[i]))
-		rises := isLetter && start >= 0 && isUpper(text[i]) && (isLower(text[i-1]) || i+1 < len(text) && isLower(text[i+1]))
-		if start >= 0 && (!isLetter || rises) {
+		letter := i < len(text) && isLetter(text[i])
+		rises := letter && start >= 0 && isUpper(text[i]) && (isLower(text[i-1]) || i+1 < len(text) && isLower(text[i+1]))
+		if start >= 0 && (!letter || rises) {
 			words, start = append(words, strings.ToLower(text[start:i])), -1
 		}
-		if isLetter && start < 0 {
+		if letter && start < 0 {
 			start = i
 		}
 	}
@@ -117,56 +117,11 @@ func isPhrase(value string) bool {
 	return !strings.ContainsAny(value, "0123456789") && !looksRandom(value)
 }
 
-// isIdentifier spots a name in code that is mostly words, such as testRSA2048PrivateKey.
-func isIdentifier(value string) bool {
-	inWords := 0
-	for _, word := range splitWords(value) {
-		if len(word) >= 3 && strings.ContainsAny(word, "aeiou") {
-			inWords += len(word)
-		}
-	}
-	hasJoints := strings.Contains(value, "_") || value != strings.ToLower(value) && value != strings.ToUpper(value)
-	return hasJoints && !strings.ContainsAny(value, "+/-") && inWords*3 >= len(value)*2
-}
-
-// looksRandom tells generated text from what people type. Typed text stays in
-// one class of character for a word at a time, or counts upward.
-func looksRandom(value string) bool {
-	var letters, digits, switches, steps int
-	distinct := map[byte]bool{}
-	for i := range len(value) {
-		c := value[i]
-		distinct[c] = true
-		switch {
-		case isDigit(c):
-			digits++
-		case isLower(c) || isUpper(c):
-			letters++
-		default:
-			continue
-		}
-		if i == 0 {
-			continue
-		}
-		p := value[i-1]
-		if isDigit(c) && (isLower(p) || isUpper(p)) || isDigit(p) && !isDigit(c) || isLower(p) && isUpper(c) {
-			switches++
-		}
-		if c == p+1 || i > 1 && c == value[i-2]+1 && p != c {
-			steps++
-		}
-	}
-	size := letters + digits
-	if digits == 0 {
-		switches = switches * 3 / 4 // camelCase switches too
-	}
-	return letters > 0 && switches >= 3 && switches*6 >= size && steps*5 < size*2 && len(distinct) >= min(size/2, 10)
-}
-
 func isLower(c byte) bool    { return c-'a' < 26 }
 func isUpper(c byte) bool    { return c-'A' < 26 }
+func isLetter(c byte) bool   { return isLower(c | 0x20) }
 func isDigit(c byte) bool    { return c-'0' < 10 }
-func isWordByte(c byte) bool { return (c|0x20)-'a' < 26 || c-'0' < 10 || c == '_' }
+func isWordByte(c byte) bool { return isLetter(c) || isDigit(c) || c == '_' }
 
 // tokenBytes marks the characters of Base64, in both alphabets.
 const tokenBytes = "" +

@@ -19,7 +19,7 @@ import (
 )
 
 // rulesVersion changes with the rules, so that an index masks its files anew.
-const rulesVersion = "2"
+const rulesVersion = "3"
 
 const (
 	maskPrefix = "REDACTED_"

@@ -111,6 +111,8 @@ func TestShapes(t *testing.T) {
 	}
 	for line := range strings.Lines(`password = "hunter2"
 		token = "test-token-123"
+		secret = "notsosecretdevelopmentvalue"
+		password = "INVALID_CREDENTIALS_MESSAGE"
 		api_key = "your-api-key-here"
 		secret = "abcdefghijklmnopqrstuvwxyz0123456789"
 		password = "password1234"
@@ -184,7 +186,9 @@ func TestNearlyAllGeneratedKeysAreMasked(t *testing.T) {
 	m, r := load(t, nil, nil), rand.New(rand.NewPCG(1, 1))
 	const digits, lower, upper = "0123456789", "abcdefghijklmnopqrstuvwxyz", "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 	missed, tries := 0, 0
-	for _, alphabet := range []string{digits + "abcdef", digits + lower, digits + lower + upper, digits + lower + upper + "+/"} {
+	for _, alphabet := range []string{
+		digits + "abcdef", digits + lower, digits + lower + upper, digits + lower + upper + "+/", upper + "234567", lower + upper,
+	} {
 		for range 1000 {
 			key := make([]byte, 24+r.IntN(41))
 			for i := range key {
@@ -197,8 +201,8 @@ func TestNearlyAllGeneratedKeysAreMasked(t *testing.T) {
 			}
 		}
 	}
-	if t.Logf("missed %d of %d", missed, tries); missed*100 > tries {
-		t.Error("more than 1% of generated keys stay readable")
+	if t.Logf("missed %d of %d", missed, tries); missed*1000 > tries {
+		t.Error("more than 0.1% of generated keys stay readable")
 	}
 }
 
