@@ -140,21 +140,16 @@ func (s *snapshot) shedWaste() error {
 	return s.pack.Truncate(s.packSize)
 }
 
-// refresh brings the snapshot up to date, on disk too.
-func (s *snapshot) refresh(ctx context.Context) error {
-	next, err := s.scan(ctx, scanOptions{})
-	if err != nil {
-		return err
-	}
-	s.tree, s.scanned = next, true
+// save adds to the manifest what it lacks of the tree.
+func (s *snapshot) save() error {
 	changed := tree{}
-	for dir, l := range next {
+	for dir, l := range s.tree {
 		if s.written[dir] != l {
 			changed[dir] = l
 		}
 	}
 	for dir := range s.written {
-		if next[dir] == nil {
+		if s.tree[dir] == nil {
 			changed[dir] = &listing{Gone: true}
 		}
 	}
@@ -171,7 +166,7 @@ func (s *snapshot) refresh(ctx context.Context) error {
 	if err := s.writeAt(s.manifest, data, s.manifestSize); err != nil {
 		return err
 	}
-	s.written, s.manifestSize = next, s.manifestSize+int64(len(data))
+	s.written, s.manifestSize = s.tree, s.manifestSize+int64(len(data))
 	return s.manifest.Sync()
 }
 

@@ -1,15 +1,22 @@
 package workspace
 
 import (
+	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
+	"syscall"
 )
 
 // maxSavedSize is the size in bytes of the largest file that darn can bring back.
 const maxSavedSize = 64 << 20
+
+var errTooLarge = errors.New("a file is too large to back up")
 
 const fileModeBits = fs.ModePerm | fs.ModeSetuid | fs.ModeSetgid | fs.ModeSticky
 
@@ -85,9 +92,19 @@ func (w *Workspace) readContent(name string, s state) ([]byte, error) {
 		return []byte(target), err
 	}
 	if s.Size > maxSavedSize {
-		return nil, fmt.Errorf("%s is over the limit of %d MiB", name, maxSavedSize>>20)
+		return nil, errTooLarge
 	}
-	return os.ReadFile(w.abs(name))
+	// Since it was listed, it may have grown or become a pipe.
+	file, err := os.OpenFile(w.abs(name), os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	content := bytes.NewBuffer(make([]byte, 0, s.Size+bytes.MinRead))
+	if size, err := content.ReadFrom(io.LimitReader(file, maxSavedSize+1)); err != nil || size > maxSavedSize {
+		return nil, cmp.Or(err, errTooLarge)
+	}
+	return content.Bytes(), nil
 }
 
 func hashOf(content []byte) string {

@@ -22,6 +22,17 @@ const (
 	beatSlack    = 100 * time.Millisecond
 )
 
+// lull lets the scan after one command serve as the scan before the next, in a
+// large tree in which nothing changed. It lasts as long as that scan took: a
+// save during a scan may be taken for the command's in any case.
+type lull struct {
+	until   time.Time
+	entries int // in the journal; one more is a write of darn's own
+}
+
+// largeTree is the number of folders from which a scan is worth saving.
+const largeTree = 500
+
 type command struct {
 	By      cause     `json:"by"`
 	Started time.Time `json:"started"`
@@ -77,16 +88,30 @@ func (t *Tx) beforeCommand(ctx context.Context, by cause) (stop func(), err erro
 			return nil, err
 		}
 	}
-	last, isFromThisRun := t.snapshot.tree, t.snapshot.scanned
-	if err := t.snapshot.refresh(ctx); err != nil {
+	if err := t.refreshSnapshot(ctx); err != nil {
 		return nil, err
 	}
-	if isFromThisRun {
-		effects := differences(last, t.snapshot.tree)
+	return t.startBeat(command{By: by, Started: time.Now()})
+}
+
+// refreshSnapshot brings the snapshot up to date, on disk too.
+func (t *Tx) refreshSnapshot(ctx context.Context) error {
+	s, quiet := t.snapshot, t.lull
+	t.lull = lull{}
+	if len(t.entries) == quiet.entries && time.Now().Before(quiet.until) {
+		return s.save()
+	}
+	next, err := s.scan(ctx, scanOptions{})
+	if err != nil {
+		return err
+	}
+	if s.scanned {
+		effects := differences(s.tree, next)
 		t.noteOtherWriters(effects)
 		t.noteSecretFiles(effects)
 	}
-	return t.startBeat(command{By: by, Started: time.Now()})
+	s.tree, s.scanned = next, true
+	return s.save()
 }
 
 func (t *Tx) startBeat(c command) (stop func(), err error) {
@@ -150,6 +175,7 @@ func (t *Tx) settleCommand(justEnded bool) error {
 	if t.snapshot.tree[""] == nil { // the cache was removed, and nothing can be known
 		return t.folder.remove(commandFile)
 	}
+	began := time.Now()
 	next, err := t.snapshot.scan(context.Background(), scanOptions{afterCommand: true, afterCheck: c.By == byCheck})
 	if err != nil {
 		return err
@@ -171,5 +197,8 @@ func (t *Tx) settleCommand(justEnded bool) error {
 	}
 	// Only now may the snapshot move on: until here it is the record of what was.
 	t.entries, t.snapshot.tree = append(t.entries, entries...), next
+	if justEnded && len(effects) == 0 && len(next) >= largeTree {
+		t.lull = lull{until: time.Now().Add(time.Since(began)), entries: len(t.entries)}
+	}
 	return nil
 }

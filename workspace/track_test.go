@@ -225,6 +225,33 @@ func TestEveryQuickRewriteIsSeen(t *testing.T) {
 	}
 }
 
+func TestAScanThatServesTwoCommandsLosesNothing(t *testing.T) {
+	p := newProject(t, "edited", "1\n", "saved", "1\n")
+	for i := range largeTree {
+		noError(t, os.Mkdir(p.abs(fmt.Sprint(i)), 0o755))
+	}
+	tx := p.start()
+	quietCheck := func() {
+		noError(t, tx.TrackCheck(t.Context(), func() error { return nil }))
+		tx.lull.until = tx.lull.until.Add(time.Hour)
+	}
+	quietCheck()
+	noError(t, tx.Apply(p.edit("edited", "1", "2")))
+	applied := tx.Mark()
+	noError(t, tx.TrackCheck(t.Context(), p.shell("rm edited")))
+	noError(t, tx.Revert(applied))
+	p.want("edited", "2\n")
+
+	quietCheck()
+	p.save("saved", "mine\n")
+	noError(t, tx.TrackCheck(t.Context(), p.shell("rm edited")))
+	abort(tx)
+	runs, err := p.Recover()
+	noError(t, err)
+	p.want("edited", "1\n")
+	p.wantKept(runs[0].Kept, "saved", "mine\n")
+}
+
 func TestTheSnapshotOutlastsRunsAndDamage(t *testing.T) {
 	p := newProject(t, "a", strings.Repeat("a\n", 100), "dir/b", "b\n")
 	before := p.picture()

@@ -35,9 +35,10 @@ type Tx struct {
 	noted   map[KeptFile]bool // the set of run.Kept
 
 	entries  []entry
-	floor    int             // entries before it have been rolled back
-	stuck    error           // why the last attempt to put files back failed
-	snapshot *snapshot       // loaded by the first command
+	floor    int       // entries before it have been rolled back
+	stuck    error     // why the last attempt to put files back failed
+	snapshot *snapshot // loaded by the first command
+	lull     lull
 	shared   map[string]bool // files that someone else writes too
 	newMode  fs.FileMode     // 0777 less the umask
 }

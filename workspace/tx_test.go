@@ -295,6 +295,18 @@ func TestSecretsStayOutOfViewsDiffsAndState(t *testing.T) {
 	noError(t, p.shell("if grep -r -e canary123 -e "+literal+" .darn; then exit 1; fi; test -z \"$(find .darn -type f -perm -004)\"")())
 }
 
+func TestAReportIsReadOnlyFromItsRun(t *testing.T) {
+	p := newProject(t, ".env", "TOKEN=canary123")
+	p.finish(p.start())
+	if report, err := p.RunReport("1"); err != nil || string(report) != "a report" {
+		t.Errorf("got %q, %v", report, err)
+	}
+	noError(t, p.shell("ln -sf ../../../.env .darn/runs/1/report.md")())
+	if report, err := p.RunReport("1"); !errors.Is(err, ErrNoReport) {
+		t.Errorf("got %q, %v", report, err)
+	}
+}
+
 func TestOldRunsArePrunedAndUnneededBackupsDropped(t *testing.T) {
 	p := newProject(t, "a", "0\n")
 	tx := p.start()
