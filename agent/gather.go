@@ -25,15 +25,13 @@ type mentions struct {
 
 // survey updates the index, and notes the files and what the task names among them.
 func (r *run) survey(ctx context.Context) error {
-	if err := r.listFiles(ctx); err != nil {
-		return err
-	}
-	for _, path := range r.paths {
-		if r.wording.NamesFile(path) {
-			r.mentions.files = append(r.mentions.files, path)
-		}
-	}
 	return r.withIndex(ctx, func(x *index.Index) error {
+		r.paths = x.Paths()
+		for _, path := range r.paths {
+			if r.wording.NamesFile(path) {
+				r.mentions.files = append(r.mentions.files, path)
+			}
+		}
 		for _, name := range r.wording.CodeNames() {
 			symbols, err := x.Symbols(index.Filter{Name: name, Exact: true})
 			if err != nil {

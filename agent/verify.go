@@ -20,6 +20,10 @@ import (
 func (r *run) runBaseline(ctx context.Context) error {
 	r.emit(event.Stage{Name: event.Baseline})
 	r.detectChecks(r.paths)
+	return r.tx.Together(func() error { return r.findGoal(ctx) })
+}
+
+func (r *run) findGoal(ctx context.Context) error {
 	var results []validate.Result
 	options := validate.Options{Timeout: r.settings.CommandTimeout}
 	if share := r.settings.TimeLimit * 2 / 5; share > 0 && (options.Timeout == 0 || share < options.Timeout) {
@@ -102,18 +106,26 @@ func (r *run) verify(ctx context.Context, changes []workspace.Change, likeliestF
 	if len(paths) > len(r.paths) {
 		r.detectChecks(paths) // the change may bring the first test
 	}
+	err = r.tx.Together(func() error { return r.runChecks(ctx, &verdict, changes) })
+	if err == nil && verdict.Passed() {
+		err = r.keepsExamples(ctx, &verdict, changes)
+	}
+	return verdict, cmp.Or(err, ctx.Err())
+}
+
+// runChecks stops at the first that fails the verdict.
+func (r *run) runChecks(ctx context.Context, verdict *repair.Verdict, changes []workspace.Change) error {
 	for _, check := range slices.Concat(r.commands, r.checks) {
 		result, err := r.check(ctx, check, validate.Options{Timeout: r.patienceFor(check)}, false)
 		if err != nil {
-			return verdict, err
+			return err
 		}
-		r.goal.Judge(&verdict, result, func(failures []validate.Failure) bool { return r.touches(ctx, result, failures, changes) })
+		r.goal.Judge(verdict, result, func(failures []validate.Failure) bool { return r.touches(ctx, result, failures, changes) })
 		if !verdict.Passed() {
-			return verdict, ctx.Err()
+			break
 		}
 	}
-	err = r.keepsExamples(ctx, &verdict, changes)
-	return verdict, cmp.Or(err, ctx.Err())
+	return nil
 }
 
 // patienceFor cuts a check short that the change has sent into an endless loop.

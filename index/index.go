@@ -127,6 +127,15 @@ func (x *Index) Close() error {
 // Files lists the indexed files by path. A file's position is its number.
 func (x *Index) Files() []File { return x.files }
 
+// Paths lists the files as Walk found them, indexed or not.
+func (x *Index) Paths() []string {
+	paths := make([]string, len(x.entries))
+	for i := range x.entries {
+		paths[i] = x.entries[i].Path
+	}
+	return paths
+}
+
 // Docs lists a file's documents. A document's position is its number.
 func (x *Index) Docs(file int) []Doc { return x.record(file).docs() }
 

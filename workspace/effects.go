@@ -21,7 +21,7 @@ type effect struct {
 }
 
 // attribute backs up both sides of each effect and decides whose it was.
-func (t *Tx) attribute(effects []effect, by cause, lasted time.Duration, ended int64) ([]entry, error) {
+func (t *Tx) attribute(effects []effect, by cause, laps []lap, ended int64) ([]entry, error) {
 	var entries []entry
 	var hashes []string
 	records := map[string]record{}
@@ -30,7 +30,7 @@ func (t *Tx) attribute(effects []effect, by cause, lasted time.Duration, ended i
 		switch late := f.after.ChangeTime > ended; {
 		case late && !e.Before.hasContent(), t.w.isOwnOutput(f.path):
 			continue
-		case late, t.seemsSaved(f, by, lasted):
+		case late, t.seemsSaved(f, by, lapOf(f, laps).lasted):
 			e.By = bySave
 		}
 		for _, r := range []record{f.before, f.after} {
@@ -42,6 +42,14 @@ func (t *Tx) attribute(effects []effect, by cause, lasted time.Duration, ended i
 		entries = append(entries, e)
 	}
 	return entries, t.backups.save(hashes, func(hash string) ([]byte, error) { return t.snapshot.content(records[hash]) })
+}
+
+// lapOf finds the command during which a file last changed.
+func lapOf(f effect, laps []lap) lap {
+	for len(laps) > 1 && laps[1].began < f.after.ChangeTime {
+		laps = laps[1:]
+	}
+	return laps[0]
 }
 
 // isOwnOutput spots the file of `darn "task" >log`.

@@ -22,17 +22,6 @@ const (
 	beatSlack    = 100 * time.Millisecond
 )
 
-// lull lets the scan after one command serve as the scan before the next, in a
-// large tree in which nothing changed. It lasts as long as that scan took: a
-// save during a scan may be taken for the command's in any case.
-type lull struct {
-	until   time.Time
-	entries int // in the journal; one more is a write of darn's own
-}
-
-// largeTree is the number of folders from which a scan is worth saving.
-const largeTree = 500
-
 type command struct {
 	By      cause     `json:"by"`
 	Started time.Time `json:"started"`
@@ -53,21 +42,73 @@ func (t *Tx) TrackCheck(ctx context.Context, run func() error) error {
 	return t.track(ctx, byCheck, run)
 }
 
+// Together lets the TrackCheck calls that run makes share one look at the files
+// before them and one after, since each look visits every file. Of t's methods,
+// run may call only Track and TrackCheck.
+func (t *Tx) Together(run func() error) error {
+	t.mu.Lock()
+	t.together = true
+	t.mu.Unlock()
+	runErr := run()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.together = false
+	return t.endCommand(runErr)
+}
+
+// underway is a command, or several checks, whose effects are still to be recorded.
+type underway struct {
+	stopBeat func()
+	laps     []lap
+}
+
+// lap is one of them: when it began by the file system's clock, and how long it took.
+type lap struct {
+	began  int64
+	lasted time.Duration
+}
+
 func (t *Tx) track(ctx context.Context, by cause, run func() error) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.lock == nil {
 		return errFinished
 	}
-	stop, err := t.beforeCommand(ctx, by)
-	if err != nil {
-		return fmt.Errorf("back up the workspace before a command: %w", advise(err))
+	if by != byCheck {
+		if err := t.endCommand(nil); err != nil {
+			return err
+		}
 	}
-	runErr := func() error { defer stop(); return run() }()
+	if t.underway == nil {
+		stop, err := t.beforeCommand(ctx, by)
+		if err != nil {
+			return fmt.Errorf("back up the workspace before a command: %w", advise(err))
+		}
+		t.underway = &underway{stopBeat: stop}
+	} else {
+		t.w.RefreshSecrets() // the check before may have written some
+	}
+	began, started := t.snapshot.now(), time.Now()
+	runErr := run()
+	t.underway.laps = append(t.underway.laps, lap{began, time.Since(started)})
 	if kept := t.w.setAside.Swap(nil); kept != nil {
 		t.note(*kept)
 	}
-	if err := t.settleCommand(true); err != nil {
+	if t.together && by == byCheck {
+		return runErr
+	}
+	return t.endCommand(runErr)
+}
+
+// endCommand records the effects of what is under way, and adds any fault to runErr.
+func (t *Tx) endCommand(runErr error) error {
+	ended := t.underway
+	if ended == nil {
+		return runErr
+	}
+	t.underway = nil
+	ended.stopBeat()
+	if err := t.settleCommand(ended.laps); err != nil {
 		return errors.Join(runErr, fmt.Errorf("record what a command changed: %w", advise(err)))
 	}
 	return runErr
@@ -96,11 +137,7 @@ func (t *Tx) beforeCommand(ctx context.Context, by cause) (stop func(), err erro
 
 // refreshSnapshot brings the snapshot up to date, on disk too.
 func (t *Tx) refreshSnapshot(ctx context.Context) error {
-	s, quiet := t.snapshot, t.lull
-	t.lull = lull{}
-	if len(t.entries) == quiet.entries && time.Now().Before(quiet.until) {
-		return s.save()
-	}
+	s := t.snapshot
 	next, err := s.scan(ctx, scanOptions{})
 	if err != nil {
 		return err
@@ -146,9 +183,10 @@ func (t *Tx) startBeat(c command) (stop func(), err error) {
 }
 
 // settle journals the effects of a command that a kill or an error left unrecorded.
-func (t *Tx) settle() error { return t.settleCommand(false) }
+func (t *Tx) settle() error { return t.settleCommand(nil) }
 
-func (t *Tx) settleCommand(justEnded bool) error {
+// settleCommand gets laps only for a command that has just ended.
+func (t *Tx) settleCommand(laps []lap) error {
 	info, err := t.folder.Stat(commandFile)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -163,9 +201,9 @@ func (t *Tx) settleCommand(justEnded bool) error {
 	if json.Unmarshal(data, &c) != nil { // killed before the command began
 		return t.folder.remove(commandFile)
 	}
-	ended := info.ModTime().Add(beatSlack).UnixNano()
-	if justEnded {
-		ended = math.MaxInt64
+	ended := int64(math.MaxInt64)
+	if laps == nil {
+		ended, laps = info.ModTime().Add(beatSlack).UnixNano(), []lap{{lasted: info.ModTime().Sub(c.Started)}}
 	}
 	if t.snapshot == nil {
 		if t.snapshot, err = t.w.openSnapshot(); err != nil {
@@ -175,14 +213,13 @@ func (t *Tx) settleCommand(justEnded bool) error {
 	if t.snapshot.tree[""] == nil { // the cache was removed, and nothing can be known
 		return t.folder.remove(commandFile)
 	}
-	began := time.Now()
 	next, err := t.snapshot.scan(context.Background(), scanOptions{afterCommand: true, afterCheck: c.By == byCheck})
 	if err != nil {
 		return err
 	}
 	effects := differences(t.snapshot.tree, next)
 	t.noteSecretFiles(effects)
-	entries, err := t.attribute(effects, c.By, info.ModTime().Sub(c.Started), ended)
+	entries, err := t.attribute(effects, c.By, laps, ended)
 	if err == nil && len(entries) > 0 {
 		err = t.journal.announce(entries)
 	}
@@ -197,8 +234,5 @@ func (t *Tx) settleCommand(justEnded bool) error {
 	}
 	// Only now may the snapshot move on: until here it is the record of what was.
 	t.entries, t.snapshot.tree = append(t.entries, entries...), next
-	if justEnded && len(effects) == 0 && len(next) >= largeTree {
-		t.lull = lull{until: time.Now().Add(time.Since(began)), entries: len(t.entries)}
-	}
 	return nil
 }

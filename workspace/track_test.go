@@ -67,6 +67,28 @@ func TestAnInterruptedCommandIsStillRecorded(t *testing.T) {
 	p.want("a", "a\n")
 }
 
+// Each change is judged by the check in which it happened, and a step stays apart.
+func TestChecksThatRunTogether(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "generated", "old\n", "typed", "old\n")
+	tx := p.start()
+	noError(t, tx.Together(func() error {
+		return errors.Join(
+			tx.TrackCheck(t.Context(), p.shell("echo new >generated")),
+			tx.TrackCheck(t.Context(), func() error { time.Sleep(longCheck + beatSlack); p.save("typed", "mine\n"); return nil }),
+			tx.Track(t.Context(), p.shell("echo x >made")),
+			tx.TrackCheck(t.Context(), p.shell("echo x >log")),
+		)
+	}))
+	wantFiles(t, tx, "made")
+	noError(t, tx.Rollback())
+	p.want("generated", "old\n")
+	p.want("typed", "mine\n")
+	if _, err := os.Stat(p.abs("log")); err == nil {
+		t.Error("what the last check made is still there")
+	}
+}
+
 func TestASaveDuringAStepIsKept(t *testing.T) {
 	p := newProject(t, "a", "a\n")
 	tx := p.start()
@@ -223,33 +245,6 @@ func TestEveryQuickRewriteIsSeen(t *testing.T) {
 		noError(t, tx.Revert(mark))
 		p.want("a", mine)
 	}
-}
-
-func TestAScanThatServesTwoCommandsLosesNothing(t *testing.T) {
-	p := newProject(t, "edited", "1\n", "saved", "1\n")
-	for i := range largeTree {
-		noError(t, os.Mkdir(p.abs(fmt.Sprint(i)), 0o755))
-	}
-	tx := p.start()
-	quietCheck := func() {
-		noError(t, tx.TrackCheck(t.Context(), func() error { return nil }))
-		tx.lull.until = tx.lull.until.Add(time.Hour)
-	}
-	quietCheck()
-	noError(t, tx.Apply(p.edit("edited", "1", "2")))
-	applied := tx.Mark()
-	noError(t, tx.TrackCheck(t.Context(), p.shell("rm edited")))
-	noError(t, tx.Revert(applied))
-	p.want("edited", "2\n")
-
-	quietCheck()
-	p.save("saved", "mine\n")
-	noError(t, tx.TrackCheck(t.Context(), p.shell("rm edited")))
-	abort(tx)
-	runs, err := p.Recover()
-	noError(t, err)
-	p.want("edited", "1\n")
-	p.wantKept(runs[0].Kept, "saved", "mine\n")
 }
 
 func TestTheSnapshotOutlastsRunsAndDamage(t *testing.T) {

@@ -38,7 +38,8 @@ type Tx struct {
 	floor    int       // entries before it have been rolled back
 	stuck    error     // why the last attempt to put files back failed
 	snapshot *snapshot // loaded by the first command
-	lull     lull
+	together bool      // checks share their scans
+	underway *underway
 	shared   map[string]bool // files that someone else writes too
 	newMode  fs.FileMode     // 0777 less the umask
 }
