@@ -21,6 +21,7 @@ type Filter struct {
 	Kind     string
 	Path     string // a file, a folder or a glob
 	Language string
+	Limit    int // Symbols reads no further file once it has this many; 0 for no limit
 }
 
 // filesMatching applies the filter's Path and Language to the indexed files.

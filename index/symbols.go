@@ -25,6 +25,9 @@ func (x *Index) Symbols(filter Filter) ([]Symbol, error) {
 	part := strings.ToLower(filter.Name)
 	qualified := strings.Contains(part, ".")
 	for _, file := range x.filesMatching(filter) {
+		if filter.Limit > 0 && len(found) >= filter.Limit {
+			break
+		}
 		for s := range x.record(file).symbols {
 			name := s.Name
 			if qualified && s.Parent != "" {

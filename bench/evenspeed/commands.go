@@ -1,10 +1,13 @@
 package main
 
 import (
+	"fmt"
 	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
+	"time"
 )
 
 const (
@@ -38,7 +41,10 @@ func (s *site) commands() {
 	s.says(plans + errs + mends)
 	s.run("`darn run --dry-run`, with one repair", `"attempts":2`, "run", "--json", "--dry-run", task)
 	s.says(plans + mends)
-	s.run("**`darn run`, a task**", passed, "--json", task)
+	started := time.Now()
+	outcome := s.run("`darn run`, a task", passed, "--json", task)
+	took := time.Since(started)
+	s.record("**The same, less its checks**", took-s.inChecks(outcome))
 	s.run("`darn runs`", "passed", "runs")
 	s.run("`darn diff`", "a + b", "diff")
 	s.run("`darn undo`", "calc.py", "undo")
@@ -46,8 +52,24 @@ func (s *site) commands() {
 	s.run("`darn init`", "make test", "init")
 }
 
-func (s *site) run(name, want string, args ...string) {
-	s.step(name, want, func() (string, error) { return output(s.command(s.darn, args...)) })
+func (s *site) run(name, want string, args ...string) string {
+	return s.step(name, want, func() (string, error) { return output(s.command(s.darn, args...)) })
+}
+
+// inChecks is the time that a run's report gives to its checks, each from the start of its sandbox.
+func (s *site) inChecks(printed string) (took time.Duration) {
+	s.step("", "", func() (string, error) {
+		report, err := os.ReadFile(filepath.Join(s.root, field(printed[strings.Index(printed, `{"run"`):], "report")))
+		if err != nil {
+			return "", err
+		}
+		var all, model, checks float64
+		_, total, _ := strings.Cut(string(report), "| **total** ")
+		_, err = fmt.Sscanf(total, "| %f s | %f s | %f s", &all, &model, &checks)
+		took = time.Duration(checks * float64(time.Second))
+		return "", err
+	})
+	return took
 }
 
 func (s *site) chat() {

@@ -49,9 +49,9 @@ func run(o options) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(home)) }()
-	if o.darn == "" {
+	if o.darn == "" { // with no version stamp, so that a kept index outlasts a commit
 		o.darn = filepath.Join(home, "darn")
-		if _, err := output(exec.Command("go", "build", "-o", o.darn, "./cmd/darn")); err != nil {
+		if _, err := output(exec.Command("go", "build", "-buildvcs=false", "-o", o.darn, "./cmd/darn")); err != nil {
 			return err
 		}
 	}

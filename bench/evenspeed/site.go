@@ -68,12 +68,16 @@ func (s *site) step(name, want string, work func() (string, error)) (result stri
 	if err != nil {
 		s.err = fmt.Errorf("%s: %w", name, err)
 	} else if name != "" {
-		if s.times[name] == nil {
-			s.names = append(s.names, name)
-		}
-		s.times[name] = append(s.times[name], took)
+		s.record(name, took)
 	}
 	return result
+}
+
+func (s *site) record(name string, took time.Duration) {
+	if s.times[name] == nil {
+		s.names = append(s.names, name)
+	}
+	s.times[name] = append(s.times[name], took)
 }
 
 // says queues the model's replies, as llmtest.Parse reads them.

@@ -7,6 +7,9 @@ import (
 	"darn/internal/tokens"
 )
 
+// stoppedHere is the last line of a list that was not searched to its end.
+const stoppedHere = "[the search stopped here]"
+
 // listing is as many lines as fit the budget, and a count of the rest.
 func listing(env Env, lines []string, none string) string {
 	if len(lines) == 0 {
@@ -15,7 +18,11 @@ func listing(env Env, lines []string, none string) string {
 	n := fitting(lines, env.Budget())
 	text := strings.Join(lines[:n], "\n")
 	if n < len(lines) {
-		text += fmt.Sprintf("\n[%d more; narrow the request to see them]", len(lines)-n)
+		more := fmt.Sprint(len(lines)-n, " more")
+		if lines[len(lines)-1] == stoppedHere {
+			more = fmt.Sprint("At least ", len(lines)-n-1, " more")
+		}
+		text += "\n[" + more + "; narrow the request to see them]"
 	}
 	return text
 }

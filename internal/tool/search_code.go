@@ -68,7 +68,7 @@ func grep(ctx context.Context, x *index.Index, pattern string, filter index.Filt
 		lines = append(lines, place(match.Path, match.Line, match.Text, match.Enclosing.Name))
 	}
 	if len(lines) == mostMatches {
-		lines = append(lines, "[the search stopped here]")
+		lines = append(lines, stoppedHere)
 	}
 	return lines, err
 }

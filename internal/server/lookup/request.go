@@ -62,8 +62,11 @@ func (l *Live) Symbols(ctx context.Context, r SymbolsRequest) (Answer, error) {
 	if name != "" && refs != "" {
 		return Answer{}, Invalid{errors.New("give name for definitions or refs for uses, not both")}
 	}
-	return l.answer(ctx, r.Scope, func(s *snapshot, filter index.Filter, _ int) (Answer, error) {
+	return l.answer(ctx, r.Scope, func(s *snapshot, filter index.Filter, limit int) (Answer, error) {
 		filter.Name, filter.Exact = name, r.Exact
+		if name == "" { // with one, an exact match comes first wherever it lies
+			filter.Limit = limit + 1
+		}
 		return Symbols(ctx, s.index, filter, refs)
 	})
 }
