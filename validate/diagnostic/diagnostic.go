@@ -70,7 +70,7 @@ func NewParser(options Options) *Parser {
 		goTest: goTest,
 		python: []format{&pytest{}, &unittest{}},
 		formats: []format{
-			goTest, &nodeTest{listed: map[string][]int{}}, &jest{}, &vitest{}, &mocha{}, &cargo{}, &java{},
+			goTest, &nodeTest{listed: map[string][]int{}}, &jest{}, &vitest{}, &mocha{}, &cargo{}, &java{}, &ctest{},
 			&traceback{}, &uncaught{}, &located{},
 		},
 	}
