@@ -52,14 +52,12 @@ var cookbooks = sync.OnceValue(func() []cookbook { return mustDecode[[]cookbook]
 // Detect returns a project's checks: builds, then linters, then tests. A kind
 // in set takes that command instead, or is skipped if the command is empty.
 // It runs nothing.
-func Detect(root string, files []string, set map[string]string) []Check {
-	var detected []Check
-	if len(set) < len(kinds()) {
-		detected = detect(root, files)
-	}
-	var checks []Check
+func Detect(root string, files []string, set map[string]string) (checks []Check) {
+	detected := detect(root, files)
+	written := Commands(detected)
 	for _, kind := range kinds() {
-		if command, ok := set[string(kind)]; ok {
+		// Writing the detected commands down must not cost them their environment.
+		if command, ok := set[string(kind)]; ok && command != written[string(kind)] {
 			if strings.TrimSpace(command) != "" {
 				checks = append(checks, Check{kind, command, kind.setting()})
 			}
@@ -72,6 +70,22 @@ func Detect(root string, files []string, set map[string]string) []Check {
 		}
 	}
 	return checks
+}
+
+// Commands writes checks as settings: one command for each kind, even in a
+// project of several languages.
+func Commands(checks []Check) map[string]string {
+	byKind := map[string][]string{}
+	for _, check := range checks {
+		byKind[string(check.Kind)] = append(byKind[string(check.Kind)], check.Command)
+	}
+	commands := map[string]string{}
+	for kind, all := range byKind {
+		if commands[kind] = all[0]; len(all) > 1 {
+			commands[kind] = "(" + strings.Join(all, ") && (") + ")" // each may change folder
+		}
+	}
+	return commands
 }
 
 func kinds() []Kind { return []Kind{Build, Lint, Test} }

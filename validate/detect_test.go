@@ -61,6 +61,12 @@ func TestSettingsOverrideDetection(t *testing.T) {
 	equal(t, [2]Check(checks), [2]Check{{Lint, `echo "$HOME" # as typed`, "LINT_COMMAND"}, {Test, "go test ./...", "detected from go.mod"}})
 }
 
+func TestWrittenCommandsStillCountAsDetected(t *testing.T) {
+	f := newFixture(t, "-- api/go.mod --\n-- web/pytest.ini --\n")
+	detected := Detect(f.root, f.files(), nil)
+	equal(t, [2]Check(Detect(f.root, f.files(), Commands(detected))), [2]Check(detected))
+}
+
 func TestPackageManagerFollowsTheLockFile(t *testing.T) {
 	f := &fixture{T: t, root: t.TempDir()}
 	f.write("-- bin/pnpm --\n-- pnpm-lock.yaml --\n-- web/package.json --\n" + `{"scripts": {"test": "jest"}}`)

@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -36,7 +35,7 @@ func (a *app) initCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			commands := oneCommandPerKind(checks)
+			commands := validate.Commands(checks)
 			addition, added, err := config.Additions(ws.Root(), commands)
 			if err == nil && len(addition) > 0 {
 				err = ws.AppendDotenv(addition)
@@ -84,19 +83,4 @@ func detectChecks(ctx context.Context, ws *workspace.Workspace, commands map[str
 		files = append(files, entry.Path)
 	}
 	return validate.Detect(ws.Root(), files, commands), nil
-}
-
-// oneCommandPerKind joins the checks of a project in several languages.
-func oneCommandPerKind(checks []validate.Check) map[string]string {
-	byKind := map[string][]string{}
-	for _, check := range checks {
-		byKind[string(check.Kind)] = append(byKind[string(check.Kind)], check.Command)
-	}
-	commands := map[string]string{}
-	for kind, all := range byKind {
-		if commands[kind] = all[0]; len(all) > 1 {
-			commands[kind] = "(" + strings.Join(all, ") && (") + ")" // each may change folder
-		}
-	}
-	return commands
 }
