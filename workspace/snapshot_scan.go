@@ -82,14 +82,7 @@ func (sc *scanner) visit(ctx context.Context, dir string, scope ignoreScope, ign
 		return
 	}
 	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
-	if dir != "" && slices.ContainsFunc(entries, func(e Entry) bool { return strings.TrimSuffix(e.Path[len(dir):], "/") == ".git" }) {
-		if nested, ok := nestedScope(sc.w.root, dir); ok {
-			scope, ignored = nested, false
-		}
-	}
-	if i, found := findEntry(entries, dir+".gitignore"); found && !ignored && entries[i].Mode.IsRegular() {
-		scope = scope.with(filepath.Join(sc.w.root, dir, ".gitignore"), dir)
-	}
+	scope, ignored = sc.enter(dir, entries, scope, ignored)
 	for _, r := range sc.list(dir, entries, old).Records {
 		if r.Mode.IsDir() {
 			name := r.Path
@@ -102,6 +95,19 @@ func (sc *scanner) visit(ctx context.Context, dir string, scope ignoreScope, ign
 			}
 		}
 	}
+}
+
+// enter applies the sorted entries of dir that bring ignore rules.
+func (sc *scanner) enter(dir string, entries []Entry, scope ignoreScope, ignored bool) (ignoreScope, bool) {
+	if dir != "" && slices.ContainsFunc(entries, func(e Entry) bool { return strings.TrimSuffix(e.Path[len(dir):], "/") == ".git" }) {
+		if nested, ok := nestedScope(sc.w.root, dir); ok {
+			scope, ignored = nested, false
+		}
+	}
+	if i, found := findEntry(entries, dir+".gitignore"); found && !ignored && entries[i].Mode.IsRegular() {
+		scope = scope.with(filepath.Join(sc.w.root, dir, ".gitignore"), dir)
+	}
+	return scope, ignored
 }
 
 // list turns sorted entries into a listing, which is old itself if nothing changed.

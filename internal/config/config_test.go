@@ -86,11 +86,11 @@ func TestValuesAsPeopleTypeThem(t *testing.T) {
 
 func TestBadSettingsSayWhereAndWhatToUse(t *testing.T) {
 	for want, m := range map[string]machine{
-		`MAX_REPAIR_ATTEMPTS in .env is "many": use a whole number`:   {dotenv: "MAX_REPAIR_ATTEMPTS=many"},
-		`TIME_LIMIT on the command line is "-1m": use a time`:         {flags: pairs{"TIME_LIMIT": "-1m"}},
-		`LOG_LEVEL in the environment is "loud": use DEBUG`:           {env: pairs{"LOG_LEVEL": "loud"}},
-		`/nowhere": there is no such folder`: {dotenv: "WORKSPACE_DIR=nowhere"},
-		"write one `name: value` a line":                              {user: "LLM_API_KEY=canary123"},
+		`MAX_REPAIR_ATTEMPTS in .env is "many": use a whole number`: {dotenv: "MAX_REPAIR_ATTEMPTS=many"},
+		`TIME_LIMIT on the command line is "-1m": use a time`:       {flags: pairs{"TIME_LIMIT": "-1m"}},
+		`LOG_LEVEL in the environment is "loud": use DEBUG`:         {env: pairs{"LOG_LEVEL": "loud"}},
+		`/nowhere": there is no such folder`:                        {dotenv: "WORKSPACE_DIR=nowhere"},
+		"write one `name: value` a line":                            {user: "LLM_API_KEY=canary123"},
 	} {
 		if _, err := m.load(t); !errors.Is(err, ErrInvalid) || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "canary") {
 			t.Errorf("got %v, want %s", err, want)

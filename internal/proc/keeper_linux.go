@@ -67,6 +67,9 @@ func startKeeper(scratch string, isolated bool) (*keeper, error) {
 	}
 	err = k.cmd.Start()
 	_ = far.Close()
+	if errors.Is(err, unix.ENOSPC) { // which would read as a full disk
+		err = errors.New("the system allows no more of them")
+	}
 	if err != nil {
 		_ = line.Close()
 		return nil, fmt.Errorf("create a user namespace: %w", err)

@@ -106,7 +106,9 @@ func (ollamaWire) call(_ int, c Call) string {
 	return encode(object{"message": object{"role": "assistant", "tool_calls": calls}}) + "\n"
 }
 
-func (ollamaWire) odds(token object) string { return encode(object{"logprobs": []object{token}}) + "\n" }
+func (ollamaWire) odds(token object) string {
+	return encode(object{"logprobs": []object{token}}) + "\n"
+}
 
 func (ollamaWire) finish(reason string, promptTokens, completionTokens int) string {
 	return encode(object{"done": true, "done_reason": reason, "prompt_eval_count": promptTokens, "eval_count": completionTokens}) + "\n"
