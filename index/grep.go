@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
-	"unicode"
 	"unicode/utf8"
 
 	"darn/index/syntax"
@@ -175,12 +174,8 @@ func indexWord(line, word []byte) int {
 		from += i
 		before, _ := utf8.DecodeLastRune(line[:from])
 		after, _ := utf8.DecodeRune(line[from+len(word):])
-		if !isWordRune(before) && !isWordRune(after) {
+		if !terms.IsWordRune(before) && !terms.IsWordRune(after) {
 			return from
 		}
 	}
-}
-
-func isWordRune(r rune) bool {
-	return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
 }

@@ -6,13 +6,11 @@ import (
 	"runtime/debug"
 
 	"github.com/cespare/xxhash/v2"
-
-	"darn/index/terms"
 )
 
-// formatVersion changes whenever the same files would give a different index,
-// also through a change to what package syntax finds.
-const formatVersion = 3
+// format is a digest of the index of some sample files, so it changes with the
+// layout, the terms and the symbols found. TestFormat gives its new value.
+const format = "6e805890e883008f"
 
 // manifest is the index's table of contents.
 type manifest struct {
@@ -44,7 +42,7 @@ func manifestHeader() string {
 	if info, ok := debug.ReadBuildInfo(); ok {
 		build = info.Main.Version
 	}
-	return fmt.Sprintf("darn index %d, terms %d, build %s\n", formatVersion, terms.Version, build)
+	return fmt.Sprintf("darn index %s, build %s\n", format, build)
 }
 
 // encode returns a checksum followed by what it covers.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"darn/index/syntax"
+	"darn/index/terms"
 )
 
 // chunkLines is the length of a document in a file without symbols.
@@ -126,7 +127,7 @@ func isBranch(line []byte) bool {
 	}
 	switch string(line[start:end]) {
 	case "if", "elif", "elsif", "else", "unless", "for", "foreach", "while", "case", "when", "catch", "except", "rescue":
-		return end == len(line) || !isWordRune(rune(line[end]))
+		return end == len(line) || !terms.IsWordRune(rune(line[end]))
 	}
 	return false
 }

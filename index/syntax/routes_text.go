@@ -2,7 +2,6 @@ package syntax
 
 import (
 	"bytes"
-	"slices"
 	"strings"
 )
 
@@ -44,8 +43,4 @@ func methodName(text []byte) string {
 		return string(word)
 	}
 	return ""
-}
-
-func containsAny(src []byte, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return bytes.Contains(src, []byte(part)) })
 }

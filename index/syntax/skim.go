@@ -2,7 +2,6 @@ package syntax
 
 import (
 	"bytes"
-	"slices"
 	"strings"
 )
 
@@ -135,29 +134,4 @@ func followsParameters(head []byte) bool {
 	last := head[len(head)-1]
 	return isWord(last) && string(lastWord(head)) != "return" && string(lastWord(head)) != "default" ||
 		last == ')' || last == '>' || last == ']'
-}
-
-func endsWith(text []byte, suffix string) bool { return bytes.HasSuffix(text, []byte(suffix)) }
-
-func hasWord(text []byte, words ...string) bool {
-	for len(text) > 0 {
-		word := lastWord(text)
-		if len(word) > 0 && slices.Contains(words, string(word)) {
-			return true
-		}
-		text = text[:len(text)-max(1, len(word))]
-	}
-	return false
-}
-
-func lastWord(text []byte) []byte {
-	start := len(text)
-	for start > 0 && isWord(text[start-1]) {
-		start--
-	}
-	return text[start:]
-}
-
-func isWord(c byte) bool {
-	return c|0x20-'a' < 26 || c-'0' < 10 || c == '_' || c == '$' || c >= 0x80
 }

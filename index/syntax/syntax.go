@@ -5,6 +5,7 @@ package syntax
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -41,6 +42,23 @@ func Symbols(path string, src []byte) ([]Symbol, error) {
 		return nil, err
 	}
 	return f.symbols(), nil
+}
+
+// FirstDocLine is DocLine, or the start of a /** comment */ that one empty line
+// parts from the definition, as some projects write them. lines are the file's.
+func (s Symbol) FirstDocLine(lines []string) int {
+	line := func(n int) string { return strings.TrimSpace(lines[n-1]) }
+	if s.DocLine < 4 || s.DocLine != s.StartLine || s.StartLine > len(lines) || line(s.DocLine-1) != "" || !strings.HasSuffix(line(s.DocLine-2), "*/") {
+		return s.DocLine
+	}
+	first := s.DocLine - 2
+	for first > 1 && strings.HasPrefix(line(first), "*") {
+		first--
+	}
+	if first == 1 || !strings.HasPrefix(line(first), "/**") { // the first comment is about the file
+		return s.DocLine
+	}
+	return first
 }
 
 // file is one source file while its definitions are collected.

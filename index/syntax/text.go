@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 )
 
@@ -50,6 +51,35 @@ func trimEnd(text []byte) []byte {
 
 func hasPrefix(text []byte, prefix string) bool {
 	return len(text) >= len(prefix) && string(text[:len(prefix)]) == prefix
+}
+
+func endsWith(text []byte, suffix string) bool { return bytes.HasSuffix(text, []byte(suffix)) }
+
+func hasWord(text []byte, words ...string) bool {
+	for len(text) > 0 {
+		word := lastWord(text)
+		if len(word) > 0 && slices.Contains(words, string(word)) {
+			return true
+		}
+		text = text[:len(text)-max(1, len(word))]
+	}
+	return false
+}
+
+func lastWord(text []byte) []byte {
+	start := len(text)
+	for start > 0 && isWord(text[start-1]) {
+		start--
+	}
+	return text[start:]
+}
+
+func isWord(c byte) bool {
+	return c|0x20-'a' < 26 || c-'0' < 10 || c == '_' || c == '$' || c >= 0x80
+}
+
+func containsAny(src []byte, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return bytes.Contains(src, []byte(part)) })
 }
 
 // commentLinesAbove counts the lines of comment directly above the one at offset.

@@ -3,13 +3,11 @@
 package terms
 
 import (
+	"strings"
 	"sync"
 	"unicode"
 	"unicode/utf8"
 )
-
-// Version changes whenever the same text would give different terms.
-const Version = 1
 
 // maxWord is the longest identifier, in bytes, that is searchable. Longer runs
 // are hashes and encoded data.
@@ -42,6 +40,16 @@ func Each(text []byte, yield func(term []byte)) {
 		}
 		i = end
 	}
+}
+
+// IsWordRune reports whether a character can be part of an identifier.
+func IsWordRune(r rune) bool {
+	return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
+}
+
+// Words lists the identifiers of code or prose as they are written, in order.
+func Words(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return !IsWordRune(r) })
 }
 
 // wordEnd returns where the identifier that starts at i ends.
