@@ -30,7 +30,7 @@ func (p *placer) placeBlock(file, block []string) ([]string, error) {
 	case len(fresh) > 0 && (len(old) > 0 || !p.isWholeText(file, block)):
 		return p.merge(file, old, block, fresh)
 	case len(old) > 0 && len(essence(withoutImports(block))) == 0:
-		return withImports(file, importsIn(block)), nil
+		return p.withImports(file, importsIn(block)), nil
 	case p.isWholeText(file, block) && !slices.ContainsFunc(old, func(d *definition) bool { return !p.mayDrop(d, old, fresh) && !slices.Contains(words(block), d.Name) }):
 		return p.replaceFile(file, block), nil
 	}

@@ -62,8 +62,9 @@ func withoutImports(lines []string) []string {
 }
 
 // withImports adds the statements that the file lacks after its own. One that
-// takes more names from the same module replaces the old one.
-func withImports(file []string, statements [][]string) []string {
+// takes more names from the same module replaces the old one, as does one that
+// has the new name in a rename.
+func (p *placer) withImports(file []string, statements [][]string) []string {
 	if len(packageLines(file)) > 0 && !strings.Contains(packageLines(file)[0], ";") && parseGo(joinLines(file)) != nil {
 		return withGoImports(file, statements)
 	}
@@ -77,7 +78,14 @@ func withImports(file []string, statements [][]string) []string {
 		if slices.ContainsFunc(spans, func(s span) bool { return sameModule(s) && covers(words(file[s.start:s.end]), wanted) }) {
 			continue
 		}
-		if at := slices.IndexFunc(spans, func(s span) bool { return sameModule(s) && covers(wanted, words(file[s.start:s.end])) }); at >= 0 {
+		supersedes := func(s span) bool {
+			old := words(file[s.start:s.end])
+			if p.task.Says("renam*") && slices.ContainsFunc(wanted, func(word string) bool { return p.task.Names(word) && !slices.Contains(old, word) }) {
+				old = slices.DeleteFunc(old, p.task.Names)
+			}
+			return sameModule(s) && covers(wanted, old)
+		}
+		if at := slices.IndexFunc(spans, supersedes); at >= 0 {
 			file = slices.Concat(file[:spans[at].start], statement, file[spans[at].end:])
 			continue
 		}

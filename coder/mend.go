@@ -98,7 +98,7 @@ func (p *placer) mendPython(before, after string) string {
 		others := regexp.MustCompile(`\b`+module+`\b[^.]`).FindAllString(text, -1)
 		if len(uses) > 0 && len(others) == 0 {
 			p.note("added the missing import of %s to %s", module, p.path)
-			lines = withImports(lines, [][]string{{"import " + module}})
+			lines = p.withImports(lines, [][]string{{"import " + module}})
 		}
 	}
 	return joinLines(lines)

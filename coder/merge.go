@@ -3,6 +3,8 @@ package coder
 import (
 	"slices"
 	"strings"
+
+	"darn/index/syntax"
 )
 
 // patch replaces a span of the file.
@@ -37,7 +39,7 @@ func (p *placer) merge(file []string, old []*definition, block []string, fresh [
 		}
 		out, done = append(append(out, file[done:s.start]...), s.lines...), s.end
 	}
-	return withImports(append(out, file[done:]...), importsIn(block)), nil
+	return p.withImports(append(out, file[done:]...), importsIn(block)), nil
 }
 
 // mergeLevel merges the fresh definitions in within into the members of
@@ -139,8 +141,12 @@ func (m *merger) replace(old, fresh *definition) error {
 		return m.mergeLevel(old, old.members, fresh.members, fresh.span)
 	}
 	at, from := old.span, fresh.start
-	if fresh.doc < fresh.start {
-		at.start, from = old.doc, fresh.doc
+	doc := fresh.doc
+	if old.doc < old.start && doc == fresh.start { // a reply's first comment is no file header, so a line goes before it
+		doc = syntax.Symbol{StartLine: doc + 2, DocLine: doc + 2}.FirstDocLine(append([]string{""}, m.block...)) - 2
+	}
+	if doc < fresh.start {
+		at.start, from = old.doc, doc
 	}
 	lines := m.fit(m.block[from:fresh.end], fresh, m.file[old.start])
 	if m.lostFirstIndent(old, fresh) {

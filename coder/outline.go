@@ -23,7 +23,7 @@ func (p *placer) outline(lines []string) []*definition {
 	root := &definition{span: span{0, len(lines)}}
 	for _, symbol := range symbols {
 		if symbol.Kind != "route" && symbol.Kind != "heading" && symbol.EndLine <= len(lines) {
-			root.adopt(&definition{Symbol: symbol, span: span{symbol.StartLine - 1, symbol.EndLine}, doc: symbol.DocLine - 1})
+			root.adopt(&definition{Symbol: symbol, span: span{symbol.StartLine - 1, symbol.EndLine}, doc: symbol.FirstDocLine(lines) - 1})
 		}
 	}
 	return root.members

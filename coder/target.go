@@ -59,7 +59,12 @@ func Summary(changes []workspace.Change, budget int) string {
 				for _, line := range hunk.Old.Of(old) {
 					out.WriteString("-" + line + "\n")
 				}
-				for _, line := range hunk.New.Of(fresh) {
+				from, to := hunk.New.From(), hunk.New.To()
+				// A new definition should not seem to start with the end of the one above it.
+				for hunk.Old.From() == hunk.Old.To() && to < len(fresh) && fresh[from] == fresh[to] && !isBlank(fresh[from]) {
+					from, to = from+1, to+1
+				}
+				for _, line := range fresh[from:to] {
 					out.WriteString("+" + line + "\n")
 				}
 			}
