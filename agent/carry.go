@@ -11,7 +11,6 @@ import (
 	"darn/coder"
 	"darn/planner"
 	"darn/repair"
-	"darn/retrieval"
 	"darn/validate"
 	"darn/workspace"
 )
@@ -154,10 +153,9 @@ func (r *run) requestFor(ctx context.Context, step planner.Step, draft *coder.Dr
 		}
 	}
 	text, err := draft.Text(step.Path)
-	if err != nil || step.Symbol != "" || coder.GoesWhole(text) {
-		return request, err
+	if err == nil {
+		request.Snippets, err = r.codeFor(ctx, step, text)
 	}
-	request.Snippets, err = r.retrieve(ctx, retrieval.Query{Text: step.Detail + "\n" + r.Text, Path: step.Path})
 	return request, err
 }
 

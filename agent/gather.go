@@ -21,6 +21,9 @@ import (
 type mentions struct {
 	files []string
 	names []string
+	// subjects are the names whose uses may have to change with their definitions.
+	subjects []string
+	uses     []index.Match
 }
 
 // survey updates the index, and notes the files and what the task names among them.
@@ -37,7 +40,7 @@ func (r *run) survey(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
-			if slices.ContainsFunc(symbols, func(s index.Symbol) bool { return s.Kind != "heading" && !workspace.IsTest(s.Path) }) {
+			if slices.ContainsFunc(symbols, isCode) {
 				r.mentions.names = append(r.mentions.names, name)
 			}
 		}
@@ -70,12 +73,9 @@ func (r *run) gather(ctx context.Context) error {
 		if r.hits, err = retrieval.Search(ctx, x, r.ws, query); err != nil {
 			return err
 		}
-		users, err := r.usersOfMentions(ctx, x)
-		if err != nil {
+		if err := r.findSubjects(ctx, x); err != nil {
 			return err
 		}
-		lead := min(len(r.hits), len(r.mentions.names))
-		r.hits = slices.Concat(r.hits[:lead], users, r.hits[lead:])
 		return r.pack(ctx, x)
 	})
 }
@@ -85,12 +85,12 @@ func (r *run) pack(ctx context.Context, x *index.Index) (err error) {
 	const questionRoom = 400
 	// The draft reads first, so that a file saved from now on is seen as changed.
 	r.clean = coder.NewDraft(r.ws, r.paths)
-	for _, hit := range r.hits {
-		_, _ = r.clean.Text(hit.Path) // a step that needs the file says why it cannot be read
-	}
 	r.brief.Snippets, r.brief.Files = nil, r.filesToList()
+	for _, path := range r.likelyFiles() {
+		_, _ = r.clean.Text(path) // a step that needs the file says why it cannot be read
+	}
 	budget := max(0, min(r.codeBudget(), r.brief.Limit*3/4-r.brief.Tokens("")-questionRoom))
-	if r.brief.Snippets, err = retrieval.Pack(ctx, x, r.ws, r.hits, budget); err != nil {
+	if r.brief.Snippets, err = retrieval.Pack(ctx, x, r.ws, r.hits, budget, r.mentions.uses...); err != nil {
 		return err
 	}
 	r.emit(event.Retrieved{Snippets: r.brief.Snippets, Budget: budget})
@@ -110,18 +110,6 @@ func (r *run) searchMore(ctx context.Context, query string) (prompt.Brief, error
 		return r.pack(ctx, x)
 	})
 	return r.brief, err
-}
-
-// retrieve packs the best code for a query that the brief does not show yet.
-func (r *run) retrieve(ctx context.Context, query retrieval.Query) (snippets []retrieval.Snippet, err error) {
-	err = r.withIndex(ctx, func(x *index.Index) error {
-		hits, err := retrieval.Search(ctx, x, r.ws, query)
-		if err == nil {
-			snippets, err = retrieval.Pack(ctx, x, r.ws, hits, min(r.codeBudget()/2, r.brief.Limit/5))
-		}
-		return err
-	})
-	return slices.DeleteFunc(snippets, func(s retrieval.Snippet) bool { return r.brief.Shows(s.Path, s.Text) }), err
 }
 
 func failureQuery(text string, failures []validate.Failure) retrieval.Query {
@@ -150,33 +138,18 @@ func placesOf(f validate.Failure) []validate.Location {
 	return f.Frames
 }
 
-// usersOfMentions finds every use of the definitions that the task names, when
-// it may change their names or signatures.
-func (r *run) usersOfMentions(ctx context.Context, x *index.Index) ([]retrieval.Hit, error) {
-	const most = 60
-	if !r.wording.Reshapes() && !r.wording.Says("parameter* argument* signature caller* everywhere") {
-		return nil, nil
+// likelyFiles lists the files that a plan is likeliest to change, best first.
+func (r *run) likelyFiles() []string {
+	paths := slices.Clone(r.mentions.files)
+	for _, use := range r.mentions.uses {
+		paths = append(paths, use.Path)
 	}
-	var hits []retrieval.Hit
-	for _, name := range r.mentions.names {
-		matches, err := x.References(ctx, name)
-		if err != nil {
-			return nil, err
-		}
-		for _, match := range matches {
-			hit := retrieval.Hit{Path: match.Path, Symbol: match.Enclosing, Score: 1, Signals: []retrieval.Signal{{Name: "uses " + name, Share: 1}}}
-			if len(r.hits) > 0 {
-				hit.Score = r.hits[0].Score
-			}
-			if hit.Name == "" || hit.Kind == "heading" {
-				hit.StartLine, hit.DocLine, hit.EndLine = match.Line, match.Line, match.Line
-			}
-			if !slices.ContainsFunc(hits, func(h retrieval.Hit) bool { return h.Path == hit.Path && h.Symbol == hit.Symbol }) && len(hits) < most {
-				hits = append(hits, hit)
-			}
+	for i, hit := range r.hits {
+		if paths = append(paths, hit.Path); i == 0 {
+			paths = append(paths, retrieval.TestFiles(r.hits)...)
 		}
 	}
-	return hits, nil
+	return paths
 }
 
 // filesToList names the files that a plan may need and the code does not show:
@@ -185,10 +158,7 @@ func (r *run) filesToList() []string {
 	if r.onlyMendsTests() {
 		return nil
 	}
-	candidates := slices.Clone(r.mentions.files)
-	for _, hit := range r.hits {
-		candidates = append(candidates, hit.Path)
-	}
+	candidates := r.likelyFiles()
 	const smallProject = 40
 	if len(r.paths) <= smallProject || r.wording.IsQuestion() && r.wording.Says("files") {
 		candidates = append(candidates, r.paths...)

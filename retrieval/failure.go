@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"darn/index"
+	"darn/index/terms"
 	"darn/workspace"
 )
 
@@ -54,7 +55,7 @@ func (s *search) readFailure(ws *workspace.Workspace) error {
 // such as tests/a.py::TestB::test_c[1], TestB/case, a.B#c and "suite > does c".
 func (s *search) findTest(name string) (best index.Symbol, err error) {
 	bare, _, _ := strings.Cut(name, "[")
-	parts := strings.FieldsFunc(bare, func(r rune) bool { return !isWordRune(r) })
+	parts := terms.Words(bare)
 	tries := slices.Clone(parts)
 	for at := len(name) - 1; at >= 0; at-- { // a title in words ends the name
 		if at == 0 || name[at-1] == ' ' {

@@ -7,8 +7,25 @@ import (
 	"darn/index/syntax"
 )
 
+const importsWhy = "imports"
+
 // statement is a run of lines that imports something.
 type statement struct{ first, last int }
+
+// Imports shows the imports at the top of a file's text, if they fit budget.
+func Imports(path, text string, budget int) []Snippet {
+	symbols, _ := syntax.Symbols(path, []byte(text)) // an unparsable file has only lines
+	lines := slices.Collect(strings.Lines(text))
+	all := importsIn(path, lines, symbols)
+	if len(all) == 0 {
+		return nil
+	}
+	block := snippetOf(path, lines, all[0].first, all[len(all)-1].last, importsWhy)
+	if cost(path, block.Text) > budget {
+		return nil
+	}
+	return []Snippet{block}
+}
 
 // addImports shows a file's imports as they stand, if they fit room: a change
 // so often needs one more.
@@ -17,7 +34,7 @@ func (p *packer) addImports(path string, room int) {
 	if len(all) == 0 {
 		return
 	}
-	block := p.snippet(Hit{Path: path}, all[0].first, all[len(all)-1].last, "imports")
+	block := p.snippet(Hit{Path: path}, all[0].first, all[len(all)-1].last, importsWhy)
 	if p.price(block) <= min(room, p.left) {
 		p.put(block)
 	}
@@ -28,13 +45,14 @@ func (p *packer) usedImports(s Snippet, used []string) (found []outlineLine) {
 	const longest = 200
 	lines := p.source.lines(s.Path)
 	isUsed := func(word string) bool {
-		return word != "import" && word != "from" && word != "as" && word != "const" && slices.Contains(used, word)
+		return !slices.Contains([]string{"import", "from", "as", "const", "let", "var", "require"}, word) && slices.Contains(used, word)
 	}
 	for _, st := range p.imports(s.Path) {
 		var needed []outlineLine
 		for n := st.first; n <= st.last; n++ {
 			line := outlineLine{s.Path, n, strings.TrimRight(lines[n-1], "\n")}
-			if len(line.text) <= longest && slices.ContainsFunc(identifiers(line.text), isUsed) {
+			onlyOpens := n < st.last && strings.ContainsAny(line.text[max(len(line.text)-1, 0):], "({")
+			if len(line.text) <= longest && !onlyOpens && slices.ContainsFunc(identifiers(line.text), isUsed) {
 				needed = append(needed, line)
 			}
 		}
@@ -46,11 +64,18 @@ func (p *packer) usedImports(s Snippet, used []string) (found []outlineLine) {
 	return found
 }
 
-// imports finds the import statements above a file's first function or type.
-func (p *packer) imports(path string) (found []statement) {
-	lines := p.source.lines(path)
+func (p *packer) imports(path string) []statement {
+	var symbols []syntax.Symbol
 	for _, doc := range p.docs(path) {
-		if d := doc.Symbol; isFunction(d) || d.Kind == "class" || d.Kind == "type" {
+		symbols = append(symbols, doc.Symbol)
+	}
+	return importsIn(path, p.source.lines(path), symbols)
+}
+
+// importsIn finds the import statements above a file's first function or type.
+func importsIn(path string, lines []string, symbols []syntax.Symbol) (found []statement) {
+	for _, d := range symbols {
+		if isFunction(d) || d.Kind == "class" || d.Kind == "type" {
 			lines = lines[:min(d.DocLine-1, len(lines))]
 			break
 		}

@@ -39,6 +39,14 @@ func (s *sources) text(path string, first, last int) string {
 	return strings.Join(lines[min(max(first-1, 0), last):last], "")
 }
 
+func linesOf(path string, first, last int) Hit {
+	return Hit{Path: path, Symbol: syntax.Symbol{StartLine: first, DocLine: first, EndLine: last}}
+}
+
+func snippetOf(path string, lines []string, first, last int, why string) Snippet {
+	return Snippet{Hit: linesOf(path, first, last), Text: strings.Join(lines[first-1:last], ""), Why: why}
+}
+
 // Excerpt is one line that shows why a hit matched.
 type Excerpt struct {
 	Line int
@@ -98,10 +106,11 @@ func (h Hit) lineScores(lines []string, first, last int) []float64 {
 }
 
 // bestGap narrows a file's remainder to the run of lines between two
-// definitions that fits the query best.
+// definitions that fits the query best. Where that is the comment on a
+// definition, it gives the definition.
 func bestGap(hit Hit, docs []index.Doc, lines []string) syntax.Symbol {
 	best, most := hit.Symbol, -1.0
-	consider := func(first, last int) {
+	consider := func(first, last int) (isBest bool) {
 		last = min(last, len(lines))
 		for first <= last && strings.TrimSpace(lines[last-1]) == "" {
 			last--
@@ -111,11 +120,18 @@ func bestGap(hit Hit, docs []index.Doc, lines []string) syntax.Symbol {
 		}
 		if scores := hit.lineScores(lines, first, last); len(scores) > 0 && slices.Max(scores) > most {
 			best, most = syntax.Symbol{StartLine: first, EndLine: last, DocLine: first}, slices.Max(scores)
+			return true
 		}
+		return false
 	}
 	next := 1
 	for _, doc := range docs[1:] {
-		consider(next, doc.Symbol.DocLine-1)
+		d := doc.Symbol
+		d.DocLine = d.FirstDocLine(lines)
+		consider(next, d.DocLine-1)
+		if consider(max(next, d.DocLine), doc.Symbol.DocLine-1) {
+			best = d
+		}
 		next = max(next, doc.Symbol.EndLine+1)
 	}
 	consider(next, len(lines))

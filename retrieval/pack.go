@@ -30,6 +30,8 @@ const (
 	farBehind = 4.0
 	// smallFile is how many tokens more than its hit a whole file may cost.
 	smallFile = 150
+	// tightBudget is about what a slow model gets.
+	tightBudget = 1000
 	// leastWindow is the fewest tokens that are worth a window.
 	leastWindow = 120
 )
@@ -44,16 +46,23 @@ type packer struct {
 	snippets []Snippet
 }
 
+func newPacker(x *index.Index, ws *workspace.Workspace, budget int) *packer {
+	return &packer{x: x, source: newSources(ws), budget: budget, left: budget, wanted: map[string]bool{}}
+}
+
 // Pack chooses what to show of hits, which come best first, in at most budget
 // tokens, a heading for each snippet included. The likeliest definitions come
 // first and whole, then the failing test, then outlines of what they need.
 // It stops short of the budget rather than add hits that are far behind the
-// best of their own search. A hit that the caller made is never behind.
-func Pack(ctx context.Context, x *index.Index, ws *workspace.Workspace, hits []Hit, budget int) ([]Snippet, error) {
+// best of their own search. Up to half of it is kept for an outline of uses,
+// which come in order of need. A hit that the caller made is never behind.
+func Pack(ctx context.Context, x *index.Index, ws *workspace.Workspace, hits []Hit, budget int, uses ...index.Match) ([]Snippet, error) {
 	if len(hits) == 0 {
 		return nil, ctx.Err()
 	}
-	p := &packer{x: x, source: newSources(ws), budget: budget, left: budget, wanted: map[string]bool{}}
+	p := newPacker(x, ws, budget)
+	owedLines, kept := p.fitting(usesOutline(uses), budget/2)
+	p.left -= kept
 	var named, failing []Hit
 	best := map[*search]float64{}
 	for _, hit := range hits {
@@ -61,6 +70,7 @@ func Pack(ctx context.Context, x *index.Index, ws *workspace.Workspace, hits []H
 			best[hit.from] = hit.Score
 			named, failing = append(named, hit.from.named...), append(failing, hit.from.failing...)
 		}
+		best[hit.from] = max(best[hit.from], hit.Score) // the caller may have moved one up
 	}
 	for _, hit := range named {
 		p.wanted[hit.Path] = hit.from.brevity > 0.5
@@ -84,9 +94,11 @@ func Pack(ctx context.Context, x *index.Index, ws *workspace.Workspace, hits []H
 		p.add(hit, min(budget/3, p.left-budget/12), why(hit))
 	}
 	slices.SortStableFunc(p.snippets, func(a, b Snippet) int { return cmp.Compare(rankOf(a, hits), rankOf(b, hits)) })
-	if err := p.addSupport(ctx, len(failing) == 0); err != nil {
+	support, err := p.support(len(failing) == 0)
+	if err != nil {
 		return nil, err
 	}
+	p.addOutlines(append(owedLines, support...), kept+min(p.left, budget/6))
 	return p.snippets, ctx.Err()
 }
 
@@ -99,8 +111,7 @@ func (p *packer) worthReading(hits []Hit, best map[*search]float64) []Hit {
 	var offers []offer
 	for _, hit := range hits {
 		behind := one(hit.from != nil) * (best[hit.from] - hit.Score)
-		// The line that only failing tests run is often not the faulty one.
-		if behind <= farBehind+one(hit.hasCoverage())*coverageWeight/2 {
+		if behind <= p.mayTrail(hit) {
 			size := min(cost(hit.Path, p.source.text(hit.Path, hit.firstLine(), hit.EndLine)), p.budget/3)
 			offers = append(offers, offer{hit, -behind - 0.5*math.Log(float64(size+leastWindow))})
 		}
@@ -113,9 +124,25 @@ func (p *packer) worthReading(hits []Hit, best map[*search]float64) []Hit {
 	return ordered
 }
 
+// mayTrail is how far behind the best a hit is still worth reading. The line
+// that only failing tests run is often not the faulty one; and the larger the
+// budget, the faster the model reads, and the less a long shot costs.
+func (p *packer) mayTrail(hit Hit) float64 {
+	switch {
+	case !hit.hasCoverage():
+		return farBehind
+	case len(hit.from.suspects[hit.Path]) == 0:
+		return farBehind + coverageWeight/2
+	}
+	return farBehind + coverageWeight/2*max(1, float64(p.budget)/tightBudget)
+}
+
 // add shows as much of a hit as fits in room: its file, itself, or a window on it.
 func (p *packer) add(hit Hit, room int, why string) {
 	lines := p.source.lines(hit.Path)
+	if hit.Name != "" {
+		hit.DocLine = hit.FirstDocLine(lines)
+	}
 	first, last := hit.firstLine(), min(hit.EndLine, len(lines))
 	if lines == nil || first > max(last, 1) || p.shows(hit.Path, first, last) {
 		return

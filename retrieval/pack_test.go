@@ -11,13 +11,14 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"darn/index"
 	"darn/index/syntax"
 )
 
 // pack checks what holds for every packing: the budget, true line numbers and no repeats.
-func (s shop) pack(t testing.TB, hits []Hit, budget int) []Snippet {
+func (s shop) pack(t testing.TB, hits []Hit, budget int, uses ...index.Match) []Snippet {
 	t.Helper()
-	snippets, err := Pack(t.Context(), s.x, s.ws, hits, budget)
+	snippets, err := Pack(t.Context(), s.x, s.ws, hits, budget, uses...)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -78,7 +79,7 @@ func TestPackAddsWhatADefinitionNeeds(t *testing.T) {
 
 func TestPackShowsTheFailingTest(t *testing.T) {
 	s := openShop(t)
-	snippets := s.pack(t, s.search(t, failingCart), 2000)
+	snippets := s.pack(t, s.search(t, failingCart), 1000)
 	if first := snippets[0]; first.Path != "shop/pricing.py" || !first.WholeFile {
 		t.Errorf("a small file should go whole: %+v", first)
 	}
@@ -86,6 +87,40 @@ func TestPackShowsTheFailingTest(t *testing.T) {
 	for _, want := range []string{"assert Cart().total(Coupon(10)) == 90", "def total", "from shop.pricing import (\n    apply_discount,\n)\n"} {
 		if !strings.Contains(text, want) {
 			t.Errorf("want %q in:\n%s", want, text)
+		}
+	}
+}
+
+func TestOnlyALargeBudgetTakesLongShots(t *testing.T) {
+	s := openShop(t)
+	hits := s.search(t, failingCart)
+	tight, large := joined(s.pack(t, hits, 1000)), joined(s.pack(t, hits, 4000))
+	if strings.Contains(tight, "def __init__") || !strings.Contains(large, "def __init__") || strings.Contains(large, "VerifyJWT") {
+		t.Errorf("tight:\n%s\nlarge:\n%s", tight, large)
+	}
+}
+
+func TestPackKeepsRoomForUses(t *testing.T) {
+	s := openShop(t)
+	hits := s.search(t, Query{Text: "rename VerifyJWT"})
+	uses, err := Uses(t.Context(), s.x, []string{"VerifyJWT"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for budget := 0; budget < 1200; budget += 37 {
+		text := joined(s.pack(t, hits, budget, uses...))
+		if budget > 600 && !strings.Contains(text, "auth.VerifyJWT(auth.Bearer") {
+			t.Errorf("%d tokens lack the caller:\n%s", budget, text)
+		}
+	}
+}
+
+func TestTypicalIsAWholeDefinitionThatFits(t *testing.T) {
+	const text = "def helper():\n    pass\nclass A:\n    pass\nclass B:\n    x = 1\n    y = 2\nclass C:\n    x = 1\n    y = 2\n    z = 3\n"
+	small := cost("a.py", "class A:\n    pass\n")
+	for budget, want := range map[int]string{1000: "class B:\n    x = 1\n    y = 2\n", small: "class A:\n    pass\n", small - 1: ""} {
+		if got := joined(Typical("a.py", text, budget)); got != want {
+			t.Errorf("%d tokens: got %q, want %q", budget, got, want)
 		}
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"darn/index/terms"
 )
 
 // reference is something in a query that may name a file: a path, with the
@@ -30,7 +32,7 @@ func findReferences(text string) (found []reference) {
 	return found
 }
 
-func isPathRune(r rune) bool { return isWordRune(r) || strings.ContainsRune("./-+", r) }
+func isPathRune(r rune) bool { return terms.IsWordRune(r) || strings.ContainsRune("./-+", r) }
 
 // lineAfter returns the line number with which text starts, or zero.
 func lineAfter(text string) int {

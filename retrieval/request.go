@@ -112,7 +112,7 @@ func readRequest(text string) *request {
 func (r *request) judgeShape(text string) {
 	const few, many = 12, 40 // words
 	r.brevity = min(max(math.Log(many/float64(r.words+1))/math.Log(many/float64(few)), 0), 1)
-	if parts := strings.FieldsFunc(text, func(r rune) bool { return !isWordRune(r) }); len(parts) > 0 && !strings.ContainsAny(text, " \t\n/") {
+	if parts := terms.Words(text); len(parts) > 0 && !strings.ContainsAny(text, " \t\n/") {
 		r.onlyName = parts[len(parts)-1]
 	}
 	places := 0
@@ -162,7 +162,7 @@ func (r *request) add(text string, z zone, fade float64) {
 		}
 		qualifier := ""
 		for field != "" {
-			start := strings.IndexFunc(field, isWordRune)
+			start := strings.IndexFunc(field, terms.IsWordRune)
 			if start < 0 {
 				break
 			}
@@ -170,7 +170,7 @@ func (r *request) add(text string, z zone, fade float64) {
 				qualifier = ""
 			}
 			field = field[start:]
-			word := field[:len(field)-len(strings.TrimLeftFunc(field, isWordRune))]
+			word := field[:len(field)-len(strings.TrimLeftFunc(field, terms.IsWordRune))]
 			field = field[len(word):]
 			r.addTerms(word, z, fade)
 			r.addName(word, qualifier, z, fade, strings.HasPrefix(field, "("))
@@ -215,8 +215,4 @@ func emphasis(count [zoneCount]float64) float64 {
 func termsOf(text string) (found []string) {
 	terms.Each([]byte(text), func(term []byte) { found = append(found, string(term)) })
 	return found
-}
-
-func isWordRune(r rune) bool {
-	return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
 }

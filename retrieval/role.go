@@ -41,6 +41,8 @@ func isFunction(s syntax.Symbol) bool {
 	return s.Kind == "function" || s.Kind == "method" || s.Kind == "component" || s.Kind == "property"
 }
 
+func isValue(s syntax.Symbol) bool { return s.Kind == "constant" || s.Kind == "variable" }
+
 // isInlineTest reports a test that may stand beside the code it tests, as in Rust.
 func isInlineTest(s syntax.Symbol) bool {
 	return s.Kind == "test" || s.Parent == "tests" || s.Parent == "test" || s.Kind == "module" && s.Name == "tests"

@@ -6,6 +6,7 @@ package retrieval
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"darn/index"
 	"darn/index/syntax"
@@ -94,11 +95,16 @@ func Search(ctx context.Context, x *index.Index, ws *workspace.Workspace, q Quer
 		if named {
 			s.named = append(s.named, hit)
 		}
-		if i < limit {
+		if i < limit && !slices.ContainsFunc(hits, hit.IsSame) {
 			hits = append(hits, hit)
 		}
 	}
 	return hits, nil
+}
+
+// IsSame reports whether two hits are one piece of code.
+func (h Hit) IsSame(other Hit) bool {
+	return h.StartLine == other.StartLine && h.EndLine == other.EndLine && h.Name == other.Name && h.Path == other.Path
 }
 
 // examine finds the candidates and measures their signals.

@@ -2,13 +2,13 @@ package retrieval
 
 import (
 	"cmp"
-	"context"
 	"path"
 	"slices"
 	"strings"
 
 	"darn/index"
 	"darn/index/syntax"
+	"darn/index/terms"
 	"darn/workspace"
 )
 
@@ -19,49 +19,56 @@ type outlineLine struct {
 	text string
 }
 
-// addSupport spends some of what is left on outlines of what the leading
-// definitions need, in order of need, so that a tight budget keeps the first.
-func (p *packer) addSupport(ctx context.Context, withTest bool) error {
+// support lists what the leading definitions need, in order of need, so that a
+// tight budget keeps the first.
+func (p *packer) support(withTest bool) (needs []outlineLine, err error) {
 	const leaders = 3
-	var needs []outlineLine
 	for i, s := range p.snippets[:min(len(p.snippets), leaders)] {
+		if s.Why == importsWhy {
+			continue
+		}
 		used := identifiers(s.Text)
-		needs = append(needs, p.headers(s)...)
-		needs = append(needs, p.usedImports(s, used)...)
 		signatures, err := p.signatures(s, used)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		needs = append(needs, signatures...)
+		needs = slices.Concat(needs, p.headers(s), p.values(s), p.usedImports(s, used), signatures)
 		if i == 0 && withTest {
 			tests, err := p.coveringTest(s)
 			if err != nil {
-				return err
+				return nil, err
 			}
 			needs = append(needs, tests...)
 		}
 	}
-	p.addOutlines(needs, min(p.left, p.budget/6))
-	return ctx.Err()
+	return needs, nil
 }
 
+// fitting picks the lines that are not shown yet and fit room, and gives their cost.
+func (p *packer) fitting(needs []outlineLine, room int) (picked []outlineLine, spent int) {
+	for _, need := range needs {
+		price := cost(need.path, need.text+"\n")
+		if slices.ContainsFunc(picked, func(old outlineLine) bool { return old.path == need.path }) {
+			price -= cost(need.path, "")
+		}
+		repeats := slices.ContainsFunc(picked, func(old outlineLine) bool { return old.path == need.path && old.line == need.line })
+		if spent+price <= room && !repeats && !p.shows(need.path, need.line, need.line) {
+			picked, spent = append(picked, need), spent+price
+		}
+	}
+	return picked, spent
+}
+
+// addOutlines gives each file one snippet, of its lines that fit room.
 func (p *packer) addOutlines(needs []outlineLine, room int) {
 	var paths []string
 	outlines := map[string][]outlineLine{}
-	for _, need := range needs {
-		outline := outlines[need.path]
-		price := cost(need.path, need.text+"\n")
-		if len(outline) > 0 {
-			price -= cost(need.path, "")
+	picked, _ := p.fitting(needs, room)
+	for _, line := range picked {
+		if len(outlines[line.path]) == 0 {
+			paths = append(paths, line.path)
 		}
-		repeats := slices.ContainsFunc(outline, func(old outlineLine) bool { return old.line == need.line })
-		if price > room || repeats || p.shows(need.path, need.line, need.line) {
-			continue
-		}
-		if room -= price; len(outline) == 0 {
-			paths = append(paths, need.path)
-		}
-		outlines[need.path] = append(outline, need)
+		outlines[line.path] = append(outlines[line.path], line)
 	}
 	for _, file := range paths {
 		outline := outlines[file]
@@ -70,9 +77,8 @@ func (p *packer) addOutlines(needs []outlineLine, room int) {
 		for _, line := range outline {
 			text.WriteString(line.text + "\n")
 		}
-		first, last := outline[0].line, outline[len(outline)-1].line
-		hit := Hit{Path: file, Symbol: syntax.Symbol{StartLine: first, EndLine: last, DocLine: first}}
-		p.snippets = append(p.snippets, Snippet{Hit: hit, Text: text.String(), Outline: true, Why: "what the code above needs"})
+		hit := linesOf(file, outline[0].line, outline[len(outline)-1].line)
+		p.snippets = append(p.snippets, Snippet{Hit: hit, Text: text.String(), Outline: true, Why: "needs, or is needed by, the code above"})
 	}
 }
 
@@ -80,8 +86,30 @@ func (p *packer) addOutlines(needs []outlineLine, room int) {
 func (p *packer) headers(s Snippet) (found []outlineLine) {
 	for _, doc := range p.docs(s.Path) {
 		if d := doc.Symbol; d.Name != "" && d.StartLine < s.StartLine && s.EndLine <= d.EndLine {
-			found = append(found, p.signature(index.Symbol{Path: s.Path, Symbol: d}))
+			found = append(found, signatureOf(index.Symbol{Path: s.Path, Symbol: d}))
 		}
+	}
+	return found
+}
+
+// values spells out the constants and variables of its file that a snippet
+// uses, and those that they are made of. A fault in one shows only in its users.
+func (p *packer) values(s Snippet) (found []outlineLine) {
+	const longest, most = 20, 8                           // lines; values
+	symbols, _ := p.x.Symbols(index.Filter{Path: s.Path}) // a support that fails is left out
+	symbols = slices.DeleteFunc(symbols, func(d index.Symbol) bool {
+		return d.Path != s.Path || !isValue(d.Symbol) || d.EndLine-d.StartLine >= longest
+	})
+	used := identifiers(s.Text)
+	for next, count := 0, 0; next < len(used) && count < most; next++ {
+		at := slices.IndexFunc(symbols, func(d index.Symbol) bool { return d.Name == used[next] })
+		if at < 0 {
+			continue
+		}
+		d := symbols[at]
+		text := strings.TrimRight(p.source.text(d.Path, d.StartLine, d.EndLine), "\n")
+		found, count = append(found, outlineLine{d.Path, d.StartLine, text}), count+1
+		used = identifiers(strings.Join(used, " ") + " " + text)
 	}
 	return found
 }
@@ -101,7 +129,7 @@ func (p *packer) signatures(s Snippet, used []string) (found []outlineLine, err 
 			return nil, err
 		}
 		if symbol, ok := p.meant(s, symbols); ok {
-			found = append(found, p.signature(symbol))
+			found = append(found, signatureOf(symbol))
 		}
 	}
 	return found, nil
@@ -111,7 +139,7 @@ func (p *packer) signatures(s Snippet, used []string) (found []outlineLine, err 
 // to: the nearest, if no other is as near. A wrong signature is worse than none.
 func (p *packer) meant(s Snippet, symbols []index.Symbol) (index.Symbol, bool) {
 	symbols = slices.DeleteFunc(symbols, func(symbol index.Symbol) bool {
-		if symbol.Path != s.Path && (workspace.IsTest(symbol.Path) || symbol.Kind == "variable") {
+		if role := roleOf(index.File{Path: symbol.Path}); symbol.Path != s.Path && (role.test || role.sample || symbol.Kind == "variable") {
 			return true
 		}
 		return symbol.Kind == "heading" || symbol.Kind == "test" || symbol.Kind == "module" ||
@@ -149,13 +177,13 @@ func (p *packer) coveringTest(s Snippet) (found []outlineLine, err error) {
 		}
 		test := p.x.Docs(file)[doc].Symbol
 		if own := termsOf(test.Name); slices.Contains(own, parts[0]) && (isFunction(test) || test.Kind == "test") {
-			found = []outlineLine{p.signature(index.Symbol{Path: name, Symbol: test})}
+			found = []outlineLine{signatureOf(index.Symbol{Path: name, Symbol: test})}
 		}
 	})
 	return found, err
 }
 
-func (p *packer) signature(symbol index.Symbol) outlineLine {
+func signatureOf(symbol index.Symbol) outlineLine {
 	text := symbol.Signature
 	if symbol.Parent != "" && !strings.Contains(text, symbol.Parent) {
 		text = "    " + text
@@ -166,7 +194,7 @@ func (p *packer) signature(symbol index.Symbol) outlineLine {
 // identifiers lists the different words of a text, in order.
 func identifiers(text string) (words []string) {
 	seen := map[string]bool{}
-	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !isWordRune(r) }) {
+	for _, word := range terms.Words(text) {
 		if !seen[word] {
 			seen[word], words = true, append(words, word)
 		}
