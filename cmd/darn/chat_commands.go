@@ -122,8 +122,12 @@ func (t talk) model(ctx context.Context, name string) error {
 
 func (t talk) tools(context.Context, string) error {
 	var lines []string
+	width := 0
 	for _, tool := range t.chat.Tools() {
-		lines = append(lines, fmt.Sprintf("%-12s %.100s", tool.Name, tool.Description))
+		width = max(width, len(tool.Name))
+	}
+	for _, tool := range t.chat.Tools() {
+		lines = append(lines, fmt.Sprintf("%-*s  %.100s", width, tool.Name, tool.Description))
 	}
 	return t.show("tools", lines)
 }
