@@ -124,6 +124,7 @@ func (x *exchange) Track(ctx context.Context, title string, run func() (proc.Res
 	if err := x.begin(); err != nil {
 		return result, err
 	}
+	x.commanded = true
 	check := validate.Check{Kind: repair.Command, Command: title, Source: "the chat"}
 	err = x.tx.Track(ctx, func() (err error) {
 		result, err = run()

@@ -276,3 +276,27 @@ func TestAnswersStreamWithoutCalls(t *testing.T) {
 		}
 	}
 }
+
+func TestSaveAsNeverReplacesAConversation(t *testing.T) {
+	r := newRig(t, llmtest.Config{}, "Hello.")
+	chat := r.chat(ChatOptions{SaveAs: "ticket-7"})
+	if r.send(chat, "Hi"); chat.ID() != "ticket-7" {
+		t.Errorf("it was saved as %q", chat.ID())
+	}
+	for _, id := range []string{"ticket-7", Latest, "../outside"} {
+		if _, err := r.session.NewChat(t.Context(), ChatOptions{SaveAs: id}); !errors.Is(err, ErrSetup) {
+			t.Errorf("%s: %v", id, err)
+		}
+	}
+}
+
+func TestAListThatStoppedEarlyClaimsNoExactCount(t *testing.T) {
+	r := newRig(t, llmtest.Config{}, "=== call=symbols\n{}\n===\nMany.")
+	for file := range 3 {
+		r.put(fmt.Sprintf("m%d.py", file), strings.Repeat("def f(): pass\n", 1500))
+	}
+	r.send(r.chat(ChatOptions{}), "List them")
+	if heard := r.server.Requests()[1].Prompt(); !strings.Contains(heard, "m0.py:1-1") || !strings.Contains(heard, "[At least ") {
+		t.Errorf("the model heard %.300s", heard[max(0, len(heard)-300):])
+	}
+}

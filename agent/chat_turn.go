@@ -27,6 +27,7 @@ type turn struct {
 	result Turn
 
 	baselined bool
+	commanded bool               // a command has run, and may have made any file
 	unchecked error              // why the checks cannot run
 	changes   []workspace.Change // one to a file, from its text before the turn
 	edits     int
@@ -124,7 +125,10 @@ func (t *turn) applied(change workspace.Change) {
 // judgeFiles runs the checks on the files as they now are.
 func (t *turn) judgeFiles(ctx context.Context, round int, diff string) (verdict repair.Verdict, err error) {
 	t.emit(event.Stage{Name: event.Validate})
-	if err = t.listFiles(ctx); err == nil && t.unchecked == nil {
+	if t.commanded { // else the edits are all that is new, and verify knows those
+		err = t.listFiles(ctx)
+	}
+	if err == nil && t.unchecked == nil {
 		t.detectChecks(t.paths)
 		verdict, err = t.verify(ctx, t.changes, false)
 	}

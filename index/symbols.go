@@ -2,6 +2,7 @@ package index
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"sort"
 	"strings"
@@ -24,11 +25,17 @@ func (x *Index) Symbols(filter Filter) ([]Symbol, error) {
 	var found []Symbol
 	part := strings.ToLower(filter.Name)
 	qualified := strings.Contains(part, ".")
+	// Most files' records lack the name, which is quicker to see than to decode them.
+	needed := finder{literals: requiredLiterals("(?i)" + regexp.QuoteMeta(part[strings.LastIndexByte(part, '.')+1:]))}
 	for _, file := range x.filesMatching(filter) {
 		if filter.Limit > 0 && len(found) >= filter.Limit {
 			break
 		}
-		for s := range x.record(file).symbols {
+		record := x.record(file)
+		if !needed.start(record.symbolData) {
+			continue
+		}
+		for s := range record.symbols {
 			name := s.Name
 			if qualified && s.Parent != "" {
 				name = s.Parent + "." + name

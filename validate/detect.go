@@ -124,7 +124,7 @@ func (b cookbook) projects(root string, files []string) []*project {
 	}
 	for _, marker := range b.Markers {
 		for _, file := range files {
-			if path.Base(file) == marker && !isAside(file) {
+			if strings.HasSuffix(file, marker) && path.Base(file) == marker && !isAside(file) {
 				add(path.Dir(file), file)
 			}
 		}

@@ -82,7 +82,7 @@ func (c *apiClient) runsAReviewedTask() {
 }
 
 func (c *apiClient) chats() {
-	c.says("=== call=ask_user\n{\"question\":\"Which file?\"}\n" + editsFix + "===\nMended.\n===\nI see.")
+	c.says("=== call=ask_user\n{\"question\":\"Which file?\"}\n" + editsFix + "===\nMended.")
 	chat := c.start("/v1/chats", "")
 	job := c.start(chat+"/messages", `{"text":"Mend it"}`)
 	c.has(c.wait(job), `"kind":"question"`, "Which file?")
@@ -96,8 +96,10 @@ func (c *apiClient) chats() {
 	c.has(c.call(200, "GET "+chat, ""), `"saved"`, "Mend it", "Mended.")
 
 	c.call(200, "POST /v1/runs/3/undo", "")
+	c.says(plansFix + writesFix + "===\nI see.")
+	c.has(c.wait(c.start("/v1/tasks", `{"task":"Fix the failing test"}`)), `"status":"passed"`)
 	c.has(c.wait(c.start(chat+"/messages", `{"text":"And now?"}`)), "I see.")
-	c.has(c.lastPrompt(), "Mended.", "undid an earlier change", "And now?")
+	c.has(c.lastPrompt(), "Mended.", "undid an earlier change", "changed these files: [calc.py]", "And now?")
 	c.has(c.wait(c.start(c.start("/v1/chats", `{"tools":["nothing"]}`)+"/messages", `{"text":"Hi"}`)), `"failed"`, "no tool or tool set")
 	c.has(c.call(200, "GET /v1/jobs", ""), "no tool or tool set", "I see.", "Mended.")
 }
