@@ -76,6 +76,21 @@ func (f Filter) MatchesKind(s syntax.Symbol) bool {
 	return f.Kind == "" || strings.EqualFold(f.Kind, s.Kind)
 }
 
+// Resolve takes a filter as a user types it. It refuses a kind, a language or a
+// path that nothing could match, which would otherwise look like no results.
+func (x *Index) Resolve(f Filter) (_ Filter, err error) {
+	if kinds := strings.Fields(syntax.Kinds); f.Kind != "" && !slices.Contains(kinds, strings.ToLower(f.Kind)) {
+		return f, fmt.Errorf("there is no kind %q; use one of %s", f.Kind, strings.Join(kinds, ", "))
+	}
+	f.Language = strings.TrimPrefix(f.Language, ".")
+	known := f.Language == "" || slices.Contains(syntax.Languages(), strings.ToLower(f.Language)) || syntax.Language("file."+f.Language) != ""
+	if !known && len(x.filesMatching(Filter{Language: f.Language})) == 0 {
+		return f, fmt.Errorf("there is no language %q; use a file's extension, or one of %s", f.Language, strings.Join(syntax.Languages(), ", "))
+	}
+	f.Path, err = x.ResolvePath(f.Path)
+	return f, err
+}
+
 // ResolvePath turns a path as a user types it into one for a Filter. It may be
 // absolute, or start from the workspace's root or from the current folder.
 func (x *Index) ResolvePath(typed string) (string, error) {

@@ -3,6 +3,7 @@ package syntax
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
 	"sync"
 
@@ -91,6 +92,15 @@ func Language(path string) string {
 		return lang.name
 	}
 	return ""
+}
+
+// Languages lists the names that Language gives.
+func Languages() (names []string) {
+	for _, lang := range table() {
+		names = append(names, lang.name)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 func languageOf(file string) *language { return byExtension()[strings.ToLower(path.Ext(file))] }

@@ -29,6 +29,10 @@ func (s Symbol) Qualified() string {
 	return s.Parent + "." + s.Name
 }
 
+// Kinds are the values of Symbol.Kind.
+const Kinds = "function method prototype class interface type module constant variable property macro test " +
+	"route component heading table view index sequence trigger"
+
 // Symbols lists a file's definitions in source order, outer before inner, and
 // nothing for a file in no known language. It is safe for concurrent use.
 // An error means that the file is over a limit and is best treated as plain text.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -21,6 +22,11 @@ func TestSymbols(t *testing.T) {
 			symbols, err := Symbols(source.Name, source.Data)
 			if err != nil {
 				t.Fatal(err)
+			}
+			for _, s := range symbols {
+				if !slices.Contains(strings.Fields(Kinds), s.Kind) {
+					t.Errorf("%s: Kinds lacks %q", path, s.Kind)
+				}
 			}
 			if got := describe(symbols); *update {
 				want.Data = []byte(got)

@@ -55,7 +55,7 @@ type Answer struct {
 
 // Search ranks definitions for a query, or lists the lines that match it.
 func Search(ctx context.Context, x *index.Index, ws *workspace.Workspace, q Query) (_ Answer, err error) {
-	if q.Filter.Path, err = x.ResolvePath(q.Filter.Path); err != nil {
+	if q.Filter, err = x.Resolve(q.Filter); err != nil {
 		return Answer{}, Invalid{err}
 	}
 	if q.Regex {

@@ -28,7 +28,7 @@ type Reference struct {
 // Symbols lists the definitions that pass a filter, those with exactly its
 // Name first. Given refs, it lists the lines that use that name instead.
 func Symbols(ctx context.Context, x *index.Index, filter index.Filter, refs string) (_ Answer, err error) {
-	if filter.Path, err = x.ResolvePath(filter.Path); err != nil {
+	if filter, err = x.Resolve(filter); err != nil {
 		return Answer{}, Invalid{err}
 	}
 	if refs != "" {
