@@ -164,7 +164,10 @@ func (l *Loop) feedback(ctx context.Context) ([]Candidate, error) {
 // sweep is a small model's round: many short candidates for one definition,
 // whose prompt the server then has in its cache.
 func (l *Loop) sweep(ctx context.Context) ([]Candidate, error) {
-	const linesPerRound = 12
+	lines, rests := 12, 1
+	if l.Proofreads { // which has tried most of what one line can do
+		lines, rests = 5, 4
+	}
 	var candidates []Candidate
 	if l.progressed && (l.best.Broken == 0 && len(l.best.Fixed) > 0 || l.best.Kind != validate.Test && l.lastAsked.Way == Planned) {
 		more, err := l.feedback(ctx)
@@ -180,7 +183,7 @@ func (l *Loop) sweep(ctx context.Context) ([]Candidate, error) {
 		rewrite.Request.Frugal = true
 		candidates = append(candidates, rewrite)
 	}
-	candidates = slices.Concat(candidates, suspect.hiddenLines(linesPerRound), suspect.hiddenRest())
+	candidates = slices.Concat(candidates, suspect.hiddenLines(lines), suspect.hiddenRests(rests))
 	for i := range candidates {
 		l.samples++
 		candidates[i].Request.Seed = l.samples

@@ -115,22 +115,28 @@ func (s *Suspect) hiddenLines(most int) []Candidate {
 	return candidates
 }
 
-// hiddenRest has a short definition's body written anew, for a fault that no
-// one line can mend.
-func (s *Suspect) hiddenRest() []Candidate {
+// hiddenRests has a short definition written anew, for a fault that no one line
+// can mend: by turns its whole body, and from each of its other lines on.
+func (s *Suspect) hiddenRests(count int) (candidates []Candidate) {
 	const longest = 15
-	if len(s.Lines) == 0 {
+	var starts []int
+	for _, line := range s.Lines {
+		starts = append(starts, line.Number)
+	}
+	if slices.Sort(starts); len(starts) == 0 || s.Line+s.length-starts[0] > longest {
 		return nil
 	}
-	request := coder.Request{Target: s.Target, Hide: true, Rest: true}
-	request.Line = slices.MinFunc(s.Lines, func(a, b Line) int { return a.Number - b.Number }).Number
-	if s.Line+s.length-request.Line > longest {
-		return nil
+	for range count {
+		request := coder.Request{Target: s.Target, Hide: true, Rest: true}
+		if request.Line = starts[0]; s.rests%2 == 1 {
+			request.Line = starts[(s.rests/2+1)%len(starts)]
+		}
+		if s.rests++; s.rests > 1 {
+			request = sampled(request)
+		}
+		candidates = append(candidates, Candidate{Way: HiddenRest, Request: request})
 	}
-	if s.rests++; s.rests > 1 {
-		request = sampled(request)
-	}
-	return []Candidate{{Way: HiddenRest, Request: request}}
+	return candidates
 }
 
 // learn lowers a line's weight: much when the model wrote the same line
