@@ -161,6 +161,10 @@ func (r *run) requestFor(ctx context.Context, step planner.Step, draft *coder.Dr
 
 // write asks for one edit and, when the reply is refused, again with the reason.
 func (r *run) write(ctx context.Context, draft *coder.Draft, request coder.Request) (*coder.Draft, []string, error) {
+	const longest = 20 // lines of code; beyond that a small model takes a minute to copy the bug
+	if r.willProofread() && len(r.covered) > 0 && draft.Size(request.Target) > longest {
+		return nil, nil, &coder.Refusal{Reason: fmt.Sprintf("%s is too long for this model to write again", request.Target)}
+	}
 	for retries := 0; ; retries++ {
 		question, err := coder.Prepare(r.coder, r.brief, draft, request)
 		if err != nil {

@@ -11,12 +11,14 @@ import (
 	"darn/validate"
 )
 
+const advice = "Name the file or function in the task, allow more tries with a longer --time, or use a stronger model"
+
 // conclude turns the last verdict into a status that claims no more than the
 // checks have shown.
 func (r *run) conclude(ctx context.Context, verdict repair.Verdict) error {
 	out := &r.outcome
 	if !verdict.Passed() {
-		next := "Name the file or function in the task, allow more tries with --time 10m, or use a stronger model"
+		next := advice
 		if len(verdict.Fixed) > 0 && verdict.Broken == 0 {
 			next = fmt.Sprintf("The best candidate mended %s, such as %s; its diff is in the report. To leave the others out, name the tests in the task",
 				count(len(verdict.Fixed), "failure"), repair.Name(verdict.Fixed[0]))
@@ -36,7 +38,7 @@ func (r *run) conclude(ctx context.Context, verdict repair.Verdict) error {
 	}
 	for _, change := range slices.Concat(r.landed, verdict.Draft.Changes()) {
 		if how := validate.Weakens(change); how != "" {
-			r.caveat(fmt.Sprintf("The change alters the checks themselves, in %s: %s.", change.Path, how))
+			r.caveat(fmt.Sprintf("The change alters the checks themselves, in %s.", how))
 		}
 	}
 	diff, err := r.tx.Diff()

@@ -187,6 +187,10 @@ func (r *run) guidance() string {
 }
 
 func (r *run) codeBudget() int {
+	if r.willProofread() {
+		const glance = 600 // tokens: the time is better spent on the suspects
+		return cmp.Or(r.settings.ContextTokens, glance)
+	}
 	return cmp.Or(r.settings.ContextTokens, min(r.planner.codeBudget(), r.coder.codeBudget()))
 }
 
@@ -211,3 +215,8 @@ func (r *run) onlyMendsTests() bool {
 
 // isFrugal reports whether the run is a small repair by a small model.
 func (r *run) isFrugal() bool { return r.coder.isSmall() && r.onlyMendsTests() }
+
+// willProofread reports whether a first attempt that fails is followed by proofreading.
+func (r *run) willProofread() bool {
+	return r.isFrugal() && r.coder.Info().Odds && r.settings.MaxRepairAttempts > 0
+}

@@ -78,7 +78,7 @@ func (s *Session) Run(ctx context.Context, task Task) (event.Outcome, error) {
 	case ctx.Err() != nil:
 		err = fmt.Errorf("interrupted: %w", context.Canceled)
 	case limited.Err() != nil:
-		err = fmt.Errorf("%w: no change had passed the checks when the time limit of %s was reached", ErrFailed, s.settings.TimeLimit)
+		err = fmt.Errorf("%w: no change had passed the checks when the time limit of %s was reached\n%s", ErrFailed, s.settings.TimeLimit, advice)
 	}
 	return r.finish(log, err)
 }

@@ -38,6 +38,17 @@ func (d *Draft) TargetAt(path string, line int) Target {
 	return target
 }
 
+// Size counts the lines that rewriting a target takes, beyond its signature and docstring.
+func (d *Draft) Size(target Target) int {
+	text, _ := d.Text(target.Path) // Prepare reports a file that cannot be read
+	lines := splitLines(text)
+	if def := find((&placer{path: target.Path}).outline(lines), target.Symbol, target.Line); def != nil {
+		lines = lines[def.start:def.end]
+		lines = lines[headOf(lines, target.Symbol):]
+	}
+	return len(essence(lines))
+}
+
 // GoesWhole reports whether a file is small enough to be written out again.
 func GoesWhole(text string) bool { return strings.Count(text, "\n") <= wholeFileLines }
 

@@ -113,7 +113,8 @@ func (g Goal) demands(kind validate.Kind, f validate.Failure) bool {
 // isVague reports whether any failure might be what a task such as "fix the
 // bug" means.
 func (g Goal) isVague(kind validate.Kind) bool {
-	return kind != validate.Lint && g.task.Mends() && !g.concrete
+	isFeature := g.task.Builds() && !g.task.Says("fix* repair*") // which may well speak of an error
+	return kind != validate.Lint && g.task.Mends() && !isFeature && !g.concrete
 }
 
 // names reports whether the task names the test, what it is a test of, or,

@@ -29,7 +29,7 @@ func (g Guard) Inspect(change workspace.Change, planned bool) *coder.Refusal {
 	mayEditChecks := task.EditsChecks() || onlyRenames(change, task) ||
 		g.Failing == "" && !task.Mends() && (planned || task.NamesFile(change.Path))
 	if why := validate.Weakens(change); why != "" && !mayEditChecks {
-		return &coder.Refusal{Reason: fmt.Sprintf("the change to %s weakens the checks, which the task does not ask for: %s. Change the code under test instead", change.Path, why)}
+		return &coder.Refusal{Reason: fmt.Sprintf("the change weakens the checks, which the task does not ask for: %s. Change the code under test instead", why)}
 	}
 	if g.runsAsCheck(change.Path) && !task.EditsChecks() && (!task.NamesFile(change.Path) || task.Says("pass* succeed* green")) {
 		return &coder.Refusal{Reason: change.Path + " is the script that checks the work, and the task does not ask to change it. Change the code under test instead"}

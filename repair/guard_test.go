@@ -14,6 +14,8 @@ func TestGuard(t *testing.T) {
         total = total - 5
     if count < 0:
         raise ValueError(count)
+    for item in extras:
+        total += item
     fee = total // 10
     return total + fee
 `
@@ -34,6 +36,7 @@ func TestGuard(t *testing.T) {
 		{"total - 5", "total", "never matter"},
 		{"count * rate", "count * 6", "ignore rate"},
 		{"total + fee", "total", "ignore fee"},
+		{"+= item", "+= count", "ignore item"},
 		{before, "def price(count, rate):\n    return count * rate\n", "drops most"},
 	} {
 		change := workspace.Change{Path: "shop.py", Base: &workspace.File{Text: before}, Text: strings.Replace(before, c.old, c.fresh, 1)}

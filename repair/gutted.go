@@ -61,7 +61,7 @@ func ignoresAnInput(function []string) bool {
 	})
 }
 
-// inputs are a function's parameters, and the variables that it assigns.
+// inputs are a function's parameters, and the variables that it assigns or loops with.
 func inputs(function []string) []string {
 	var names []string
 	_, parameters, _ := strings.Cut(function[0], "(")
@@ -71,6 +71,9 @@ func inputs(function []string) []string {
 		}
 	}
 	for _, line := range function[1:] {
+		if _, loop, found := strings.Cut(" "+line, " for "); found && strings.Contains(loop, " in ") {
+			names = append(names, intent.Identifiers(loop[:strings.Index(loop, " in ")])...)
+		}
 		if words := coder.Units(line); len(words) > 2 && words[1] == "=" && !strings.HasSuffix(line, ",") && strings.Contains(line, " = ") {
 			names = append(names, words[0])
 		}

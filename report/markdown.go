@@ -72,19 +72,20 @@ func (l *Log) context(p *page) {
 	if len(l.retrieved.Snippets) == 0 {
 		return
 	}
+	const mainSignals = 4
 	var rows [][]string
 	used := 0
 	for _, s := range l.retrieved.Snippets {
 		var signals []string
-		for _, signal := range s.Signals {
+		for _, signal := range s.Signals[:min(mainSignals, len(s.Signals))] {
 			signals = append(signals, fmt.Sprintf("%s %.0f%%", signal.Name, 100*signal.Share))
 		}
 		used += tokens.Count(s.Text)
-		rows = append(rows, []string{code(fmt.Sprintf("%s:%d-%d", s.Path, s.StartLine, s.EndLine)), code(s.Name), prose(s.Why), prose(strings.Join(signals, ", "))})
+		rows = append(rows, []string{code(fmt.Sprintf("%s:%d-%d", s.Path, s.StartLine, s.EndLine)), code(s.Name), prose(cmp.Or(strings.Join(signals, ", "), s.Why))})
 	}
 	p.paragraph("## Context")
 	p.paragraph("About %d tokens of code, of a budget of %d.", used, l.retrieved.Budget)
-	p.table([]string{"Code", "Name", "Why", "Signals"}, rows)
+	p.table([]string{"Code", "Name", "Why"}, rows)
 }
 
 func (l *Log) steps(p *page) {

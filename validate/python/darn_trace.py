@@ -22,6 +22,10 @@ from sitecustomize import is_own
 # and __eq__ that they call run in failing tests alone, yet are not to blame.
 EXPLAINERS = frozenset({"_call_reprcompare", "_saferepr", "_common_shorten_repr", "safe_repr"})
 
+# This neighbour runs before the failing tests. Otherwise whatever the project sets up
+# on first use would seem to be run by them alone.
+WARM_UP = 5
+
 encode = JSONEncoder().encode
 
 
@@ -42,7 +46,7 @@ class Tracer:
         # Functions go by their code's id, because hashing code is slow.
         self.codes: dict[int, CodeType] = {}
         self.suspects: dict[int, set[int]] = {}  # the lines that failing tests ran
-        self.test, self.file = "", ""
+        self.test, self.file, self.warm_up = "", "", ""
         self.limit = 0.0  # when the current test is cut off; 0 between tests
         self.hits: dict[tuple[int, int], int] = {}  # a failing test's lines, with the last step that ran each
         self.unseen: dict[int, set[int]] = {}  # the suspects that a passing test has yet to run
@@ -56,7 +60,14 @@ class Tracer:
         """Failing tests, then the rest by their distance from one: neighbours differ from it least."""
         failing = [i for i, name in enumerate(names) if name in self.failing]
         rest = [i for i, name in enumerate(names) if name not in self.failing and name not in self.others]
-        return failing and failing + sorted(rest, key=lambda i: min(abs(i - f) for f in failing))
+        if not failing:
+            return []
+        rest.sort(key=lambda i: min(abs(i - f) for f in failing))
+        if len(rest) <= WARM_UP:
+            return failing + rest
+        first = rest.pop(WARM_UP)
+        self.warm_up = names[first]
+        return [first, *failing, *rest]
 
     def out_of_time(self) -> bool:
         return time() > self.deadline
@@ -65,6 +76,9 @@ class Tracer:
         self.guard()
         self.test, self.file, self.explaining = test, file, False
         self.hits, self.unseen, self.step, self.called, self.depth = {}, {}, 0, False, 0
+        if test == self.warm_up:
+            self.limit = time() + self.plan["failing_test"]
+            return
         if test in self.failing:
             self.limit = time() + self.plan["failing_test"]
             trace = self.enter_failing
