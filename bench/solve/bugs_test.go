@@ -2,12 +2,19 @@ package main
 
 import (
 	"maps"
+	"os"
+	"os/exec"
 	"strings"
 	"testing"
 )
 
 // Every project passes all its tests, and every bug fails a test that darn sees.
 func TestBugsShow(t *testing.T) {
+	for _, program := range []string{"node", "pytest"} {
+		if _, err := exec.LookPath(program); err != nil && os.Getenv("CI") == "" {
+			t.Skip("needs " + program)
+		}
+	}
 	bugs, err := loadBugs()
 	if err != nil || len(bugs) == 0 {
 		t.Fatal("no bugs", err)
