@@ -19,7 +19,13 @@ func (r *run) weighEvidence(ctx context.Context, verdict repair.Verdict) (err er
 	if witnesses.Failures = verdict.Fixed; len(witnesses.Failures) == 0 {
 		witnesses, err = r.seekWitnesses(ctx, changes)
 		for _, f := range witnesses.Failures {
-			r.outcome.Fixed = append(r.outcome.Fixed, repair.Name(f)+" (written in this run)")
+			name := repair.Name(f) + " (written in this run)"
+			if f.Test == "" && f.Path != "" {
+				name = f.Path + " (written in this run; it cannot be built or loaded without the change)"
+			}
+			if !slices.Contains(r.outcome.Fixed, name) {
+				r.outcome.Fixed = append(r.outcome.Fixed, name)
+			}
 		}
 	}
 	switch {

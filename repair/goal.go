@@ -74,8 +74,11 @@ func (g Goal) Judge(verdict *Verdict, after validate.Result, touches func([]vali
 	verdict.Broken += len(delta.New)
 	if !g.task.EditsChecks() && (!g.task.Reshapes() || len(g.Targets().Failures) > 0) {
 		for _, test := range delta.Lost {
+			if verdict.Broken++; after.Incomplete && len(delta.New) > 0 {
+				verdict.unreached++ // the error that stopped the run says it all
+				continue
+			}
 			blocking = append(blocking, validate.Failure{Test: test, Message: "ran before the change, and is now skipped or gone"})
-			verdict.Broken++
 		}
 	}
 	var others []validate.Failure

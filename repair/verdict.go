@@ -24,6 +24,7 @@ type Verdict struct {
 	Kind           validate.Kind      // the class of Failures: build, lint, test or a plan's command
 	Failures       []validate.Failure // what stands in the way
 	Broken         int                // how many of them the change caused
+	unreached      int                // tests that one of them kept from running
 	Fixed, Excused []validate.Failure
 	Results        []validate.Result
 }
@@ -53,7 +54,7 @@ func (v Verdict) betterThan(other Verdict) bool {
 	reach := func(v Verdict) int {
 		return slices.Index([]validate.Kind{validate.Build, validate.Lint, Command, validate.Test}, v.Kind)
 	}
-	return cmp.Or(reach(v)-reach(other), len(other.Failures)-len(v.Failures)) > 0
+	return cmp.Or(reach(v)-reach(other), len(other.Failures)+other.unreached-len(v.Failures)-v.unreached) > 0
 }
 
 // Command is the kind of check that a plan's run step is.
@@ -67,7 +68,7 @@ func Name(f validate.Failure) string {
 	case f.Path != "":
 		return fmt.Sprintf("%s:%d", f.Path, f.Line)
 	}
-	return "the command"
+	return "the check as a whole"
 }
 
 // Describe is a failure on one line.

@@ -89,7 +89,7 @@ const (
 	removeWords  = "remov* delet* drop* strip* eliminat* inline* rid"
 	reshapeWords = "renam* replac* mov* refactor* rewrit* simplif* split* merg* extract* convert*"
 	buildWords   = "add* creat* new implement* write generat* run execut* install*"
-	faultWords   = "fix* fail* broken break* bug* repair* wrong* crash* incorrect* error* red"
+	faultWords   = "fix* fail* broken break* bug* repair* wrong* crash* incorrect* red"
 	changeWords  = removeWords + " " + reshapeWords + " " + buildWords + " fix repair make chang* updat* set edit* correct use"
 )
 
@@ -126,7 +126,20 @@ func (t Task) order(verbs string) int {
 
 // Mends reports whether the task is about something that does not work.
 func (t Task) Mends() bool {
-	return t.Says(faultWords) || t.Says("make get") && t.Says("pass* green compil*")
+	return t.Says(faultWords) || t.reportsError() || t.Says("make get") && t.Says("pass* green compil*")
+}
+
+// reportsError tells an error that happens from one that is wanted, as in "return
+// an error" or "a custom error message".
+func (t Task) reportsError() bool {
+	for i, word := range t.words {
+		wanted := slices.ContainsFunc(t.words[max(0, i-3):i], func(w string) bool { return among(w, "return raise throw custom wrap log") }) ||
+			i+1 < len(t.words) && among(t.words[i+1], "message* handl* type* code* class*")
+		if among(word, "error*") && !wanted {
+			return true
+		}
+	}
+	return false
 }
 
 // EditsChecks reports whether the task asks to change tests or the checks'

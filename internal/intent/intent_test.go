@@ -26,3 +26,14 @@ func TestEditsChecks(t *testing.T) {
 		}
 	}
 }
+
+func TestAWantedErrorIsNoFault(t *testing.T) {
+	for text, want := range map[string]bool{
+		"Parse gives an error on empty input": true, "There is a type error in app.ts": true,
+		"Make Parse return an error instead of panicking": false, "Add a validator with an error message": false,
+	} {
+		if got := Read(text).Mends(); got != want {
+			t.Errorf("%q: Mends = %v", text, got)
+		}
+	}
+}
