@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -128,23 +127,23 @@ func (a *app) readTask(ctx context.Context, args []string) (string, error) {
 	if a.ui.Interactive() {
 		a.ui.Note("Describe the task, then press Ctrl+D on a line of its own.")
 	}
-	var raw []byte
-	read := make(chan error, 1)
-	go func() {
-		var err error
-		raw, err = io.ReadAll(io.LimitReader(a.ui.In, 2*agent.MaxTaskBytes+4)) // UTF-16 takes twice the room
-		read <- err
-	}()
-	select {
-	case <-ctx.Done():
-		return "", ctx.Err()
-	case err := <-read:
-		text, ok := workspace.View(raw)
-		if err == nil && !ok {
-			err = usage(errors.New("standard input is not text; describe the task in words"))
-		}
-		return string(text), err
+	return a.readInput(ctx, 2*agent.MaxTaskBytes+4) // UTF-16 takes twice the room
+}
+
+// readInput reads standard input as text, in whatever encoding it was saved.
+func (a *app) readInput(ctx context.Context, limit int) (string, error) {
+	raw, err := a.ui.ReadAll(ctx, limit+1)
+	if err != nil {
+		return "", fmt.Errorf("read standard input: %w", err)
 	}
+	if len(raw) > limit {
+		return "", usage(fmt.Errorf("standard input is over the limit of %d KiB; pipe in the part that matters", limit>>10))
+	}
+	text, ok := workspace.View(raw)
+	if !ok {
+		return "", usage(errors.New("standard input is not text; say it in words"))
+	}
+	return string(text), nil
 }
 
 func readPlan(file string) (*planner.Plan, error) {

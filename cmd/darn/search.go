@@ -33,7 +33,7 @@ func (a *app) searchCommand() *cobra.Command {
 			if query.Regex && !cmd.Flags().Changed("limit") {
 				query.Limit = 0
 			}
-			if query.Text, err = a.searchQuery(args, query.Regex); err != nil {
+			if query.Text, err = a.searchQuery(cmd.Context(), args, query.Regex); err != nil {
 				return usage(err)
 			}
 			answer, err := a.lookUp(cmd.Context(), func(x *index.Index, ws *workspace.Workspace) (lookup.Answer, error) {
@@ -55,19 +55,14 @@ func (a *app) searchCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) searchQuery(args []string, regex bool) (string, error) {
-	const limit = 16 << 20
+func (a *app) searchQuery(ctx context.Context, args []string, regex bool) (string, error) {
 	query := strings.Join(args, " ")
 	if query == "-" {
-		raw, err := io.ReadAll(io.LimitReader(a.ui.In, limit+1))
+		text, err := a.readInput(ctx, 16<<20)
 		if err != nil {
-			return "", fmt.Errorf("read the query from standard input: %w", err)
+			return "", err
 		}
-		text, ok := workspace.View(raw)
-		if !ok || len(raw) > limit {
-			return "", fmt.Errorf("standard input is not text, or is over %d MiB; pipe in the part that matters", limit>>20)
-		}
-		query = strings.TrimRight(string(text), "\n")
+		query = strings.TrimRight(text, "\n")
 	}
 	if query == "" || !regex && strings.TrimSpace(query) == "" {
 		return "", errors.New(`the query is empty; say what to find, as in: darn search "jwt authentication"`)

@@ -48,7 +48,7 @@ func (s *session) importFromHub(ctx context.Context, from source) (name string, 
 	for _, f := range files {
 		total += f.Size
 	}
-	s.Note("downloading %s, %s", from, Size(total))
+	s.Note("downloading %s, %s", from, readableSize(total))
 	var paths []string
 	for _, f := range files {
 		path := filepath.Join(dir, f.Path)

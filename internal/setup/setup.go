@@ -121,7 +121,7 @@ func (s *session) getSuitable(ctx context.Context) (*llm.Model, error) {
 	if err == nil && (s.IfNeeded || !model.Info().Trial) || err != nil && !errors.Is(err, llm.ErrNoModel) || !s.server.IsOllama() {
 		return model, err
 	}
-	s.Note("looking for a model that suits %s of memory", Size(s.memory))
+	s.Note("looking for a model that suits %s of memory", readableSize(s.memory))
 	var unreachable []sourceKind
 	for _, listed := range catalog() {
 		if listed.memory > s.memory || slices.Contains(unreachable, listed.kind) && listed.memory > 0 {
@@ -154,7 +154,7 @@ func (s *session) get(ctx context.Context, from source) (*llm.Model, error) {
 		}
 	}
 	if from.size > 0 {
-		s.Note("trying %s, a download of about %s", from, Size(from.size))
+		s.Note("trying %s, a download of about %s", from, readableSize(from.size))
 	}
 	var name string
 	var err error
@@ -205,8 +205,8 @@ func catalog() []source {
 	return sources
 }
 
-// Size writes a number of bytes as people say it.
-func Size(bytes int64) string {
+// readableSize writes a number of bytes as people say it.
+func readableSize(bytes int64) string {
 	if bytes >= 1e9 {
 		return fmt.Sprintf("%.1f GB", float64(bytes)/1e9)
 	}

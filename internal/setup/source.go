@@ -121,7 +121,7 @@ func (s *session) pull(ctx context.Context, from source) error {
 		silence.Stop()
 		if !announced {
 			announced = true
-			s.Note("downloading %s, %s", from, Size(total))
+			s.Note("downloading %s, %s", from, readableSize(total))
 		}
 		s.Progress("downloading "+from.location, done, total)
 	})

@@ -69,6 +69,22 @@ func (t *Terminal) ReadLine(ctx context.Context) (string, error) {
 	return string(text), nil
 }
 
+// ReadAll returns the input up to its end or a limit. Unlike a plain read, it ends on Ctrl-C.
+func (t *Terminal) ReadAll(ctx context.Context, limit int) ([]byte, error) {
+	var all []byte
+	for len(all) < limit {
+		if err := t.await(ctx); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+		held, _ := t.lines.Peek(min(t.lines.Buffered(), limit-len(all))) // it asks only for what is there
+		all = append(all, held...)
+		_, _ = t.lines.Discard(len(held))
+	}
+	return all, nil
+}
+
 // readKey returns one byte or one escape sequence.
 func (t *Terminal) readKey(ctx context.Context) (string, error) {
 	if err := t.await(ctx); err != nil {
