@@ -83,11 +83,12 @@ func (g Goal) Judge(verdict *Verdict, after validate.Result, touches func([]vali
 	}
 	var others []validate.Failure
 	for _, f := range delta.Still {
-		if f.Blocked {
+		switch {
+		case f.Blocked:
 			verdict.Excused = append(verdict.Excused, f)
-		} else if g.demands(after.Kind, f) || g.isVague(after.Kind) && !g.named && len(verdict.Fixed) == 0 {
+		case g.demands(after.Kind, f) || g.isVague(after.Kind) && !g.named && len(verdict.Fixed) == 0:
 			blocking = append(blocking, f)
-		} else {
+		default:
 			others = append(others, f)
 		}
 	}

@@ -218,10 +218,11 @@ func TestEndlessLoopIsPlacedAndTraced(t *testing.T) {
 func TestSetUpOnFirstUseIsNotBlamed(t *testing.T) {
 	need(t, "python3")
 	tests := "import unittest, calc\nclass T(unittest.TestCase):\n    def test_0(self): self.assertEqual(calc.rate(), 2)\n"
+	var others strings.Builder
 	for _, name := range "123456" {
-		tests += "    def test_" + string(name) + "(self): calc.rate()\n"
+		others.WriteString("    def test_" + string(name) + "(self): calc.rate()\n")
 	}
-	f := newFixture(t, "-- calc.py --\nrates = []\ndef rate():\n    if not rates:\n        rates.append(3)\n    return rates[0]\n-- test_calc.py --\n"+tests)
+	f := newFixture(t, "-- calc.py --\nrates = []\ndef rate():\n    if not rates:\n        rates.append(3)\n    return rates[0]\n-- test_calc.py --\n"+tests+others.String())
 	var lines []int
 	for _, suspect := range f.suspects(f.test("python3 -m unittest", Failed, Options{})) {
 		lines = append(lines, suspect.Line)
