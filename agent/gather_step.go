@@ -45,7 +45,7 @@ func (r *run) codeFor(ctx context.Context, step planner.Step, text string) ([]re
 	pieces = slices.DeleteFunc(pieces, func(s retrieval.Snippet) bool {
 		return slices.ContainsFunc(found, func(f retrieval.Snippet) bool { return strings.Contains(f.Text, s.Text) })
 	})
-	all := append(found, pieces...)
+	all := slices.Concat(found, pieces)
 	if fresh := r.notInBrief(all); len(fresh) > 0 {
 		return fresh, err
 	}

@@ -19,19 +19,22 @@ func (r *run) findSubjects(ctx context.Context, x *index.Index) error {
 	if r.onlyMendsTests() {
 		return nil
 	}
-	var reshaped bool
-	r.mentions.subjects, reshaped = r.subjects()
+	names, reshaped := r.subjects()
 	var first []retrieval.Hit
-	for _, name := range r.mentions.subjects {
+	for _, name := range names {
 		symbols, err := x.Symbols(index.Filter{Name: name, Exact: true})
 		if err != nil {
 			return err
 		}
-		if symbols = slices.DeleteFunc(symbols, func(s index.Symbol) bool { return !isCode(s) }); len(symbols) > namesakes {
-			continue // the ranking knows better which is meant
+		symbols = slices.DeleteFunc(symbols, func(s index.Symbol) bool { return !isCode(s) })
+		// Of many namesakes the ranking knows better which is meant, and most uses are of the others.
+		if len(symbols) <= namesakes || reshaped {
+			r.mentions.subjects = append(r.mentions.subjects, name)
 		}
-		for _, symbol := range symbols {
-			first = append(first, r.takeHit(symbol))
+		if len(symbols) <= namesakes {
+			for _, symbol := range symbols {
+				first = append(first, r.takeHit(symbol))
+			}
 		}
 	}
 	if len(first) > 0 && r.isPlainRename() {
