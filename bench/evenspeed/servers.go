@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"os"
 	"strings"
 )
 
@@ -16,7 +17,11 @@ func (s *site) http() {
 		if err != nil {
 			return "", err
 		}
-		request.Header.Set("Authorization", "Bearer "+token)
+		token, err := os.ReadFile(field(announced, "token_source"))
+		if err != nil {
+			return "", err
+		}
+		request.Header.Set("Authorization", "Bearer "+strings.TrimSpace(string(token)))
 		response, err := http.DefaultClient.Do(request)
 		if err != nil {
 			return "", err

@@ -16,8 +16,6 @@ import (
 	"darn/internal/llm/llmtest"
 )
 
-const token = "evenspeed-benchmark"
-
 // site is one workspace, and the times taken on it.
 type site struct {
 	options
@@ -90,7 +88,7 @@ func (s *site) says(script string) {
 func (s *site) command(program string, args ...string) *exec.Cmd {
 	cmd := exec.Command(program, args...)
 	cmd.Dir, cmd.Env = s.root, []string{
-		"HOME=" + s.home, "PATH=" + os.Getenv("PATH"), "OLLAMA_BASE_URL=" + s.model.URL, "DARN_SERVE_TOKEN=" + token,
+		"HOME=" + s.home, "PATH=" + os.Getenv("PATH"), "OLLAMA_BASE_URL=" + s.model.URL,
 		"BUILD_COMMAND=true", "LINT_COMMAND=true",
 	}
 	return cmd
