@@ -1,4 +1,4 @@
-// Command evenspeed times every command, chat tool and endpoint of darn on a
+// Command evenspeed times the commands, chat tools and endpoints of darn on a
 // small and a large workspace, and prints a Markdown table. The model is scripted
 // and the checks are trivial, so the time is darn's own. Run it from the
 // repository's root; it needs git and make:
