@@ -59,7 +59,8 @@ func (s *site) run(name, want string, args ...string) string {
 // inChecks is the time that a run's report gives to its checks, each from the start of its sandbox.
 func (s *site) inChecks(printed string) (took time.Duration) {
 	s.step("", "", func() (string, error) {
-		report, err := os.ReadFile(filepath.Join(s.root, field(printed[strings.Index(printed, `{"run"`):], "report")))
+		_, outcome, _ := strings.Cut(printed, `{"run"`) // after the progress
+		report, err := os.ReadFile(filepath.Join(s.root, field(`{"run"`+outcome, "report")))
 		if err != nil {
 			return "", err
 		}

@@ -30,8 +30,8 @@ func (s *site) http() {
 		text, err := io.ReadAll(response.Body)
 		return string(text), err
 	}
-	get := func(name, path, want string) string {
-		return s.step(name, want, func() (string, error) { return send(http.MethodGet, path, "") })
+	get := func(name, path, want string) {
+		s.step(name, want, func() (string, error) { return send(http.MethodGet, path, "") })
 	}
 	post := func(name, path, body, want string) string {
 		return s.step(name, want, func() (string, error) { return send(http.MethodPost, path, body) })
