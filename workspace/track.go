@@ -43,8 +43,8 @@ func (t *Tx) TrackCheck(ctx context.Context, run func() error) error {
 }
 
 // Together lets the TrackCheck calls that run makes share one look at the files
-// before them and one after, since each look visits every file. Of t's methods,
-// run may call only Track and TrackCheck.
+// before them and one after, since each look visits every file. Mark and Diff do
+// not see what such checks did until Together returns.
 func (t *Tx) Together(run func() error) error {
 	t.mu.Lock()
 	t.together = true
@@ -182,8 +182,14 @@ func (t *Tx) startBeat(c command) (stop func(), err error) {
 	return func() { close(done); beating.Wait() }, nil
 }
 
-// settle journals the effects of a command that a kill or an error left unrecorded.
-func (t *Tx) settle() error { return t.settleCommand(nil) }
+// settle journals the effects that are unrecorded: of checks that run together,
+// or of a command that a kill or an error cut short.
+func (t *Tx) settle() error {
+	if t.underway != nil {
+		return t.endCommand(nil)
+	}
+	return t.settleCommand(nil)
+}
 
 // settleCommand gets laps only for a command that has just ended.
 func (t *Tx) settleCommand(laps []lap) error {

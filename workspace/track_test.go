@@ -89,6 +89,16 @@ func TestChecksThatRunTogether(t *testing.T) {
 	}
 }
 
+func TestAnEditAmongChecksLosesNoneOfTheirEffects(t *testing.T) {
+	p := newProject(t, "a", "a\n", "b", "b\n", "c", "c\n")
+	before, tx := p.picture(), p.start()
+	noError(t, tx.Together(func() error {
+		return errors.Join(tx.TrackCheck(t.Context(), p.shell("rm b")), tx.Apply(p.edit("a", "a", "A")), tx.TrackCheck(t.Context(), p.shell("rm c")))
+	}))
+	noError(t, tx.Rollback())
+	p.wantPicture(before)
+}
+
 func TestASaveDuringAStepIsKept(t *testing.T) {
 	p := newProject(t, "a", "a\n")
 	tx := p.start()
@@ -281,8 +291,8 @@ func TestWorkAfterAKillIsTheUsers(t *testing.T) {
 	p.wantKept(runs[0].Kept, "later", "3\n")
 }
 
-// BenchmarkTask is darn's own share of a task with four checks and one edit,
-// in a project whose snapshot an earlier run has made.
+// BenchmarkTask is darn's own share of a task with three checks before and
+// after one edit, in a project whose snapshot an earlier run has made.
 func BenchmarkTask(b *testing.B) {
 	for _, files := range []int{50, 80_000} {
 		b.Run(fmt.Sprint(files), func(b *testing.B) {
@@ -292,12 +302,11 @@ func BenchmarkTask(b *testing.B) {
 			}
 			task := func() {
 				tx := p.start()
-				for check := range 4 {
-					if check == 1 {
-						noError(b, tx.Apply(p.edit("main.go", "\n", "\n\n")))
-					}
-					noError(b, tx.TrackCheck(b.Context(), func() error { return nil }))
-				}
+				check := func() error { return tx.TrackCheck(b.Context(), func() error { return nil }) }
+				checks := func() error { return errors.Join(check(), check(), check()) }
+				noError(b, tx.Together(checks))
+				noError(b, tx.Apply(p.edit("main.go", "\n", "\n\n")))
+				noError(b, tx.Together(checks))
 				p.finish(tx)
 			}
 			start, cpuAtStart := time.Now(), cpuTime(b)
