@@ -67,7 +67,7 @@ func TestProofreadKeepsTheRestOfTheLine(t *testing.T) {
 		{"a.py", "x = list(items)[0]", " x| =| list|(|items|.|keys|())[|1|]", "x = list(items.keys())[0]"},
 		{"a.py", "x = items", " x| =| items|.|copy|()", "x = items.copy()"},
 		{"a.go", "return ok && limit > 0", " return| !", "return !ok && limit > 0"},
-		{"a.go", "return ok && limit > 0 // why", " return| ok| ==", "return ok == limit > 0 // why"},
+		{"a.go", "return ok && limit > 0 // why", " return| ok| &&| limit| >=", "return ok && limit >= 0 // why"},
 	} {
 		if got := proofread(t, c.path, c.line, strings.Split(c.tokens, "|")); !slices.Contains(got[:min(3, len(got))], c.want) {
 			t.Errorf("%q: got %q, want %q among the first three", c.line, got, c.want)

@@ -126,10 +126,10 @@ func (u unit) before(others []unit) []unit {
 
 func (u unit) isComment() bool { return u.text == "#" }
 
-func (u unit) isPrefix() bool { return len(u.text) == 1 && strings.Contains("!-~*&", u.text) }
+func (u unit) isPrefix() bool { return slices.Contains([]string{"!", "-", "~", "*", "&"}, u.text) }
 
 func (u unit) wantsOperand() bool {
-	return u.kind == operator || u.isKeyword() || u.kind == punctuation && strings.Contains("([,:", u.text)
+	return u.kind == operator || u.isKeyword() || slices.Contains([]string{"(", "[", ",", ":"}, u.text)
 }
 
 func (u unit) isConstant() bool {
@@ -137,6 +137,8 @@ func (u unit) isConstant() bool {
 }
 
 func (u unit) isOpen() bool { return len(u.text) < 2 || u.text[0] != u.text[len(u.text)-1] }
+
+func (u unit) isLogical() bool { return u.text == "&&" || u.text == "||" }
 
 func (u unit) isAssignment() bool {
 	return strings.HasSuffix(u.text, "=") && !slices.Contains([]string{"==", "===", "!=", "!==", "<=", ">="}, u.text)

@@ -71,8 +71,9 @@ func inputs(function []string) []string {
 		}
 	}
 	for _, line := range function[1:] {
-		if _, loop, found := strings.Cut(" "+line, " for "); found && strings.Contains(loop, " in ") {
-			names = append(names, intent.Identifiers(loop[:strings.Index(loop, " in ")])...)
+		_, loop, _ := strings.Cut(" "+line, " for ")
+		if variables, _, found := strings.Cut(loop, " in "); found {
+			names = append(names, intent.Identifiers(variables)...)
 		}
 		if words := coder.Units(line); len(words) > 2 && words[1] == "=" && !strings.HasSuffix(line, ",") && strings.Contains(line, " = ") {
 			names = append(names, words[0])
