@@ -154,7 +154,10 @@ func isMinified(name string, text []byte) bool {
 // isGenerated goes by the names of lock files and the usual header comments.
 func isGenerated(name string, text []byte) bool {
 	const headerSize = 1024
-	for _, suffix := range []string{".lock", "-lock.json", "-lock.yaml", "go.sum", ".pb.go", "_pb2.py", ".pb.cc", ".pb.h", ".g.cs", ".Designer.cs"} {
+	if workspace.IsLockFile(name) {
+		return true
+	}
+	for _, suffix := range []string{".pb.go", "_pb2.py", ".pb.cc", ".pb.h", ".g.cs", ".Designer.cs"} {
 		if strings.HasSuffix(name, suffix) {
 			return true
 		}

@@ -91,7 +91,8 @@ func (t *Tx) noteSecretFiles(effects []effect) {
 // else's. Both versions are kept either way; this decides which stays in place.
 func (t *Tx) seemsSaved(f effect, by cause, lasted time.Duration) bool {
 	shared := t.shared[f.path]
-	if !shared && (by != byCheck || lasted < longCheck) || f.after.state().Kind != kindFile || f.after.Size == 0 {
+	madeByTool := f.before.state().absent() && IsLockFile(f.path)
+	if !shared && (by != byCheck || lasted < longCheck || madeByTool) || f.after.state().Kind != kindFile || f.after.Size == 0 {
 		return false
 	}
 	if f.after.Hash == "" {

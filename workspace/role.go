@@ -2,8 +2,14 @@ package workspace
 
 import (
 	"path"
+	"slices"
 	"strings"
 )
+
+// IsLockFile reports whether a file is a package manager's record of versions.
+func IsLockFile(file string) bool {
+	return slices.ContainsFunc([]string{".lock", "-lock.json", "-lock.yaml", "go.sum"}, func(suffix string) bool { return strings.HasSuffix(file, suffix) })
+}
 
 // IsTest reports whether a file is a test, or belongs to tests, by the naming
 // habits of any common ecosystem.

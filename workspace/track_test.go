@@ -132,7 +132,7 @@ func TestALongCheckTellsSavesFromDamage(t *testing.T) {
 	noError(t, tx.TrackCheck(t.Context(), func() error {
 		time.Sleep(longCheck + beatSlack)
 		p.save("saved", text+"mine\n", "edited", p.content("edited")+"mine\n", "draft", "mine\n",
-			"emptied", "", "clobbered", "junk\n", "formatted", " 1\n two\nthree\nfour\n", "program", "\x7fELF\x00")
+			"emptied", "", "clobbered", "junk\n", "formatted", " 1\n two\nthree\nfour\n", "program", "\x7fELF\x00", "Cargo.lock", "version = 4\n")
 		return os.Remove(p.abs("deleted"))
 	}))
 	noError(t, tx.Revert(0))
@@ -145,6 +145,9 @@ func TestALongCheckTellsSavesFromDamage(t *testing.T) {
 	}
 	p.wantKept(tx.Kept(), "saved", text)
 	p.wantKept(tx.Kept(), "edited", text)
+	if exists(p.abs("Cargo.lock")) {
+		t.Error("the check's lock file was left behind")
+	}
 	p.wantKept(tx.Kept(), "clobbered", "junk\n")
 	p.wantKept(tx.Kept(), "program", "\x7fELF\x00")
 }
