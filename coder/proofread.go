@@ -83,7 +83,7 @@ func (p *proofreader) read(ctx context.Context) error {
 		for _, token := range reply.Odds {
 			// Right code surprises a small model too, so surprise counts only by its root.
 			odds, text := token.Chance/math.Sqrt(chance+0.02), p.code[:cut]+token.Text
-			if token.Chance >= unlikely && !p.splice(text, odds) {
+			if token.Chance >= unlikely && !p.splice(text, odds) && !strings.Contains(text, "\n") {
 				// Early in a line, the model has only another way of saying it.
 				kept := float64(len(strings.TrimSpace(p.code[:cut]))) / float64(len(strings.TrimSpace(p.code)))
 				p.forks = append(p.forks, fork{text, odds * min(1, 0.1+1.5*kept)})

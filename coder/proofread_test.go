@@ -57,6 +57,7 @@ func TestProofreadKeepsTheRestOfTheLine(t *testing.T) {
 	for _, c := range []struct{ path, line, tokens, want string }{
 		{"a.py", "x = items > limit and y  # why", " x| =| items| >=", "x = items >= limit and y  # why"},
 		{"a.py", "x = items >= limit", " x| =| items| >", "x = items > limit"},
+		{"a.py", "x = items and limit and y", " x| =| items| or", "x = items or limit or y"},
 		{"a.py", "x = items[1:]", " x| =| items|[|0", "x = items[0:]"},
 		{"a.py", "x = limit + 1", " x| =| lower", "x = lower_bound + 1"},
 		{"a.py", "x = limit is None", " x| =| limit| is| not", "x = limit is not None"},

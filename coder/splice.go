@@ -13,6 +13,7 @@ const (
 	nameSwap   = 0.3 // a model cannot know which name is meant, so its surprise says less
 	removal    = 0.4 // of one unit; a longer one is likelier to drop behaviour
 	exchange   = 0.2
+	repetition = 0.3 // the same swap again, to the line's end
 	extension  = 0.5
 	rewrite    = 0.05
 	unlikeSwap = 0.02
@@ -80,6 +81,7 @@ func (s *splicer) splice(text string, odds float64) (done bool) {
 		other.space = tail[0].space
 		fit := s.fit(other, at)
 		done = s.add(odds*fit, head, []unit{other}, tail[1:]) && fit >= nameSwap || done
+		s.add(odds*fit*repetition, head, replaceAll(tail, tail[0].text, other.text))
 	}
 	return done || strings.HasPrefix(s.code, text)
 }

@@ -73,6 +73,16 @@ func spell(units []unit) string {
 	return line.String()
 }
 
+func replaceAll(units []unit, old, fresh string) []unit {
+	units = slices.Clone(units)
+	for i := range units {
+		if units[i].text == old {
+			units[i].text = fresh
+		}
+	}
+	return units
+}
+
 // unitAt returns the first unit that ends after a byte of the line, and where its text starts.
 func unitAt(units []unit, offset int) (found unit, start int) {
 	for _, u := range units {
