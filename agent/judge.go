@@ -96,6 +96,11 @@ func (r *run) test(ctx context.Context, draft *coder.Draft, likeliestFirst bool)
 	if verdict.Passed() {
 		verdict.Refusal = r.guard().Doubt(changes...)
 	}
+	if verdict.Passed() && r.isFrugal() {
+		if verdict.Refusal, err = r.refuseIdleLine(ctx, changes); err != nil {
+			return verdict, err
+		}
+	}
 	diff, err := r.tx.Diff()
 	if verdict.Draft, verdict.Diff = draft, diff.Text; err == nil && !verdict.Passed() {
 		err = r.tx.Revert(r.floor)

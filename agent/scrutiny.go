@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -51,6 +52,30 @@ func (r *run) keepsExamples(ctx context.Context, verdict *repair.Verdict, change
 		verdict.Results = append(verdict.Results, after)
 	}
 	return errors.Join(err, r.tx.Revert(changed))
+}
+
+// refuseIdleLine refuses a one-line fix if the checks pass just as well with no line
+// there: it has only switched the old line off, or put something untested in its place.
+// A line that crashed is exempt, since tests may need no more of it than that it runs.
+func (r *run) refuseIdleLine(ctx context.Context, changes []workspace.Change) (*coder.Refusal, error) {
+	without, place, ok := repair.WithoutItsLine(changes)
+	crashed := slices.ContainsFunc(r.goal.Targets().Failures, func(f validate.Failure) bool { return slices.Contains(placesOf(f), place) })
+	if !ok || crashed {
+		return nil, nil
+	}
+	changed := r.tx.Mark()
+	if err := r.tx.Revert(r.floor); err != nil {
+		return nil, err
+	}
+	if err := r.tx.Apply(without); err != nil {
+		return nil, err
+	}
+	r.note("running the checks without the changed line, to see that they need it")
+	verdict, err := r.verify(ctx, []workspace.Change{without}, true)
+	if err = errors.Join(err, r.tx.Revert(changed)); err != nil || !verdict.Passed() {
+		return nil, err
+	}
+	return &coder.Refusal{Reason: fmt.Sprintf("the checks pass just as well without line %d of %s, so the new line is not shown to do anything", place.Line, place.Path)}, nil
 }
 
 // shrink takes out each hunk that the fix passes without. A small model that

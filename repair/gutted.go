@@ -8,6 +8,8 @@ import (
 	"darn/coder"
 	"darn/index/syntax"
 	"darn/internal/intent"
+	"darn/validate"
+	"darn/workspace"
 )
 
 // gutted finds a function that the change stripped of its work: one that now
@@ -29,6 +31,21 @@ func gutted(d changed) string {
 		}
 	}
 	return ""
+}
+
+// WithoutItsLine returns, for a change that rewrites one line, the change that deletes
+// that line instead, if that leaves sound code.
+func WithoutItsLine(changes []workspace.Change) (without workspace.Change, line validate.Location, ok bool) {
+	if len(changes) != 1 || changes[0].Op != workspace.Write {
+		return without, line, false
+	}
+	without = changes[0]
+	hunks := workspace.DiffLines(without.Before(), without.Text)
+	if len(hunks) != 1 || hunks[0].Old.Count != 1 || hunks[0].New.Count != 1 {
+		return without, line, false
+	}
+	without.Text = strings.Join(slices.Delete(strings.SplitAfter(without.Text, "\n"), hunks[0].New.From(), hunks[0].New.To()), "")
+	return without, validate.Location{Path: without.Path, Line: hunks[0].Old.Start}, validate.CheckChange(without) == nil
 }
 
 // functions maps each function's name to its lines of code, less docstrings.
