@@ -101,6 +101,20 @@ func (r *run) tryGuesses(ctx context.Context, candidates []repair.Candidate, eac
 	return ctx.Err()
 }
 
+// instead runs look with other changes on the floor in place of the candidate,
+// and then puts the candidate back. A failure to do so outranks look's own.
+func (r *run) instead(changes []workspace.Change, look func() error) error {
+	candidate := r.tx.Mark()
+	if err := r.tx.Revert(r.floor); err != nil {
+		return err
+	}
+	if err := r.tx.Apply(changes...); err != nil {
+		return err
+	}
+	err := look()
+	return cmp.Or(r.tx.Revert(candidate), err)
+}
+
 type reply struct {
 	repair.Candidate
 	answer coder.Answer

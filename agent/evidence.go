@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -51,16 +50,14 @@ func (r *run) seekWitnesses(ctx context.Context, changes []workspace.Change) (va
 		return validate.Result{}, nil
 	}
 	r.note("running the changed tests without the rest of the change, to see them fail")
-	whole, check := r.tx.Mark(), r.checks[at]
-	if err := r.tx.Revert(r.floor); err != nil {
+	check := r.checks[at]
+	var result validate.Result
+	err := r.instead(tests, func() (err error) {
+		result, err = r.check(ctx, check, validate.Options{Timeout: r.patienceFor(check)}, false)
+		return err
+	})
+	if err != nil {
 		return validate.Result{}, err
-	}
-	if err := r.tx.Apply(tests...); err != nil {
-		return validate.Result{}, err
-	}
-	result, err := r.check(ctx, check, validate.Options{Timeout: r.patienceFor(check)}, false)
-	if restoring := r.tx.Revert(whole); err != nil || restoring != nil {
-		return validate.Result{}, cmp.Or(restoring, err)
 	}
 	result.Failures = validate.Compare(r.goal.Before(check), result).New
 	return result, nil

@@ -41,17 +41,17 @@ func (r *run) keepsExamples(ctx context.Context, verdict *repair.Verdict, change
 	if err != nil || after.Status != validate.Failed {
 		return err
 	}
-	changed := r.tx.Mark()
-	if err := r.tx.Revert(r.floor); err != nil {
+	var before validate.Result
+	err = r.instead(nil, func() (err error) {
+		before, err = r.runTracked(ctx, check, limit)
 		return err
-	}
-	before, err := r.runTracked(ctx, check, limit)
+	})
 	if broken := validate.Compare(before, after).New; len(broken) > 0 && len(before.Passed) > 0 {
 		r.emit(event.Checked{Result: after})
 		verdict.Kind, verdict.Failures, verdict.Broken = validate.Test, broken, len(broken)
 		verdict.Results = append(verdict.Results, after)
 	}
-	return errors.Join(err, r.tx.Revert(changed))
+	return err
 }
 
 // refuseIdleLine refuses a one-line fix if the checks pass just as well with no line
@@ -63,16 +63,14 @@ func (r *run) refuseIdleLine(ctx context.Context, changes []workspace.Change) (*
 	if !ok || crashed {
 		return nil, nil
 	}
-	changed := r.tx.Mark()
-	if err := r.tx.Revert(r.floor); err != nil {
-		return nil, err
-	}
-	if err := r.tx.Apply(without); err != nil {
-		return nil, err
-	}
 	r.note("running the checks without the changed line, to see that they need it")
-	verdict, err := r.verify(ctx, []workspace.Change{without}, true)
-	if err = errors.Join(err, r.tx.Revert(changed)); err != nil || !verdict.Passed() {
+	deletion := []workspace.Change{without}
+	var verdict repair.Verdict
+	err := r.instead(deletion, func() (err error) {
+		verdict, err = r.verify(ctx, deletion, true)
+		return err
+	})
+	if err != nil || !verdict.Passed() {
 		return nil, err
 	}
 	return &coder.Refusal{Reason: fmt.Sprintf("the checks pass just as well without line %d of %s, so the new line is not shown to do anything", place.Line, place.Path)}, nil
