@@ -33,7 +33,7 @@ func (f oneFile) Read(path string) (*workspace.File, error) {
 }
 func (oneFile) Clean(path string) (string, error) { return path, nil }
 
-func proofread(t *testing.T, path, line string, model believer) (lines []string) {
+func guess(t *testing.T, path, line string, model believer) []coder.Guess {
 	t.Helper()
 	text := "def f(items, limit, lower_bound):\n    " + line + "\n    return limit\n"
 	if path == "a.go" {
@@ -43,7 +43,12 @@ func proofread(t *testing.T, path, line string, model believer) (lines []string)
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, g := range guesses {
+	return guesses
+}
+
+func proofread(t *testing.T, path, line string, model believer) (lines []string) {
+	t.Helper()
+	for _, g := range guess(t, path, line, model) {
 		if g.Line != 2 || g.Text == "    "+line || strings.Contains(g.Text, "\n") {
 			t.Errorf("guess %+v for %q", g, line)
 		}
@@ -72,6 +77,22 @@ func TestProofreadKeepsTheRestOfTheLine(t *testing.T) {
 	} {
 		if got := proofread(t, c.path, c.line, strings.Split(c.tokens, "|")); !slices.Contains(got[:min(3, len(got))], c.want) {
 			t.Errorf("%q: got %q, want %q among the first three", c.line, got, c.want)
+		}
+	}
+}
+
+// A comparison in place of "or" passes tests by luck more often than it mends a slip.
+func TestProofreadRanksUnlikeSwapsLow(t *testing.T) {
+	for _, c := range []struct{ path, line, like, unlike string }{
+		{"a.py", "x = items or limit", " x| =| items| and", " x| =| items| is"},
+		{"a.py", "x = items in limit", " x| =| items| is", " x| =| items| or"},
+		{"a.go", "return ok || items == nil", " return| ok| &&", " return| ok| =="},
+	} {
+		like := guess(t, c.path, c.line, strings.Split(c.like, "|"))[0]
+		for _, unlike := range guess(t, c.path, c.line, strings.Split(c.unlike, "|")) {
+			if len(coder.Units(unlike.Text)) == len(coder.Units(c.line)) && unlike.Odds > like.Odds/10 {
+				t.Errorf("%+v ranks near %+v", unlike, like)
+			}
 		}
 	}
 }

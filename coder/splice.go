@@ -128,7 +128,7 @@ func (s *splicer) fit(other unit, at int) float64 {
 	switch {
 	case other.kind != old.kind || other.kind == punctuation || other.isKeyword() != old.isKeyword() || binds(s.units, at):
 		return unlikeSwap * known
-	case other.kind == operator && (other.isAssignment() != old.isAssignment() || other.isLogical() != old.isLogical()):
+	case other.kind == operator && other.isAssignment() != old.isAssignment() || other.isLogical() != old.isLogical():
 		return unlikeSwap
 	case other.kind == word && !other.isKeyword() && (!other.isConstant() || !old.isConstant()):
 		return nameSwap * known

@@ -148,7 +148,7 @@ func (u unit) isConstant() bool {
 
 func (u unit) isOpen() bool { return len(u.text) < 2 || u.text[0] != u.text[len(u.text)-1] }
 
-func (u unit) isLogical() bool { return u.text == "&&" || u.text == "||" }
+func (u unit) isLogical() bool { return slices.Contains([]string{"&&", "||", "and", "or"}, u.text) }
 
 func (u unit) isAssignment() bool {
 	return strings.HasSuffix(u.text, "=") && !slices.Contains([]string{"==", "===", "!=", "!==", "<=", ">="}, u.text)
