@@ -83,7 +83,7 @@ func above(definition []string, at int) []string {
 	if from <= 0 {
 		return definition[:at]
 	}
-	if inside := insideString(definition); inside[from] {
+	if inside := InsideString(definition); inside[from] {
 		from += slices.Index(append(inside[from:at], false), false)
 	}
 	return slices.Concat(definition[:1], definition[from:at])

@@ -17,7 +17,7 @@ var (
 // importSpans finds the import statements that start at the left margin.
 func importSpans(lines []string) []span {
 	var spans []span
-	inside := insideString(lines)
+	inside := InsideString(lines)
 	for i := 0; i < len(lines); i++ {
 		if inside[i] || !importStart().MatchString(lines[i]) {
 			continue
@@ -136,7 +136,7 @@ func headerEnd(file []string) int {
 	if at := slices.IndexFunc(file, packageClause().MatchString); at >= 0 {
 		return at + 1
 	}
-	inside, end := append(insideString(file), false), 0
+	inside, end := append(InsideString(file), false), 0
 	for i, line := range file {
 		switch {
 		case inside[i] || hasAnyPrefix(line, `"""`, `'''`, `r"""`, "#!", "<?php", `"use `, `'use `, "//!"):

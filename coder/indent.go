@@ -16,7 +16,7 @@ func outdent(lines []string, prefix string) []string {
 // indentUnit is one level of indentation in these lines, or "" if none shows.
 func indentUnit(lines []string) string {
 	votes, best, previous := map[string]int{}, "", ""
-	inside := insideString(lines)
+	inside := InsideString(lines)
 	for i, line := range lines {
 		if isBlank(line) || inside[i] || isComment(line) {
 			continue
@@ -56,7 +56,7 @@ func (m margin) apply(lines, file []string) []string {
 	if m.from == m.to && m.fromUnit == m.toUnit {
 		return lines
 	}
-	known, inside := lineSet(file), insideString(lines)
+	known, inside := lineSet(file), InsideString(lines)
 	out := make([]string, len(lines))
 	inDocstring := false
 	for i, line := range lines {

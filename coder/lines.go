@@ -65,9 +65,9 @@ func isComment(line string) bool {
 	return hasAnyPrefix(line, "//", "/*", "* ", "*/", "# ", "#!", "##", "-- ", "<!--") || line == "*" || line == "#"
 }
 
-// insideString marks the lines that begin within a multi-line string, whose
+// InsideString marks the lines that begin within a multi-line string, whose
 // white space is data.
-func insideString(lines []string) []bool {
+func InsideString(lines []string) []bool {
 	inside := make([]bool, len(lines))
 	open := ""
 	for i, line := range lines {
@@ -107,7 +107,7 @@ func openQuote(line, open string) string {
 // docstring returns the range of the string that opens a Python definition's
 // body, or an empty range.
 func docstring(lines []string) (start, end int) {
-	inside := append(insideString(lines), false)
+	inside := append(InsideString(lines), false)
 	for i := 1; i < len(lines) && !inside[i]; i++ {
 		header, _, _ := strings.Cut(lines[i-1], " #")
 		if !strings.HasSuffix(strings.TrimSpace(header), ":") {

@@ -81,7 +81,7 @@ const pythonModules = "collections copy datetime functools hashlib heapq itertoo
 
 func (p *placer) mendPython(before, after string) string {
 	lines := splitLines(after)
-	inside := insideString(lines)
+	inside := InsideString(lines)
 	var code []string
 	for i, line := range lines {
 		if line, _, _ = strings.Cut(line, "#"); !inside[i] {

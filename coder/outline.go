@@ -108,7 +108,7 @@ func looseLines(lines []string, definitions []*definition, within span) []string
 		from = d.end
 	}
 	loose = append(loose, lines[min(from, within.end):within.end]...)
-	inside := insideString(loose)
+	inside := InsideString(loose)
 	var code []string
 	for i, line := range loose {
 		if !inside[i] && !isBlank(line) && !isComment(line) && !hasAnyPrefix(strings.TrimSpace(line), `"""`, `'''`) {

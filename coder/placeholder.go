@@ -26,7 +26,7 @@ var placeholderComment = sync.OnceValue(func() *regexp.Regexp {
 // placeholder returns the first new line that stands in for code which the
 // model did not write out, or "".
 func placeholder(file, lines []string, prose bool) string {
-	have, inside := lineSet(essence(file)), insideString(lines)
+	have, inside := lineSet(essence(file)), InsideString(lines)
 	for i, line := range lines {
 		line = strings.TrimSpace(line)
 		if have[line] || inside[i] && !prose {

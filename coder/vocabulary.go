@@ -36,7 +36,7 @@ func roleAt(units []unit, at int) role {
 
 func newVocabulary(file []string, definition span, line int) *vocabulary {
 	v := &vocabulary{uses: map[string]int{}, phrases: map[[3]string]bool{}}
-	seen, inside := map[usage]bool{}, insideString(file)
+	seen, inside := map[usage]bool{}, InsideString(file)
 	for i, text := range file {
 		if inside[i] || isComment(text) {
 			continue

@@ -51,14 +51,13 @@ func FindSuspects(hits []retrieval.Hit, covered []validate.Suspect, draft *coder
 			Weight: 1 / (1 + 0.5*float64(len(suspects))),
 			length: hit.EndLine - hit.StartLine + 1,
 		}
-		inDocstring, best := false, 0.0
+		inString, best := coder.InsideString(lines[hit.StartLine-1:hit.EndLine]), 0.0
 		for number := hit.StartLine + 1; number <= hit.EndLine; number++ {
-			line := lines[number-1]
 			weight := scores[validate.Location{Path: hit.Path, Line: number}]
-			if len(covered) == 0 && !inDocstring {
+			if len(covered) == 0 && !inString[number-hit.StartLine] {
 				weight = 1 // without coverage, any line may be the one
 			}
-			if inDocstring = inDocstring != (strings.Count(line, `"""`)%2 == 1); weight > 0 && holdsLogic(line) {
+			if weight > 0 && holdsLogic(lines[number-1]) {
 				s.Lines, best = append(s.Lines, Line{Number: number, Weight: weight}), max(best, weight)
 			}
 		}
@@ -79,7 +78,7 @@ func holdsLogic(line string) bool {
 	words := intent.Identifiers(line)
 	line = strings.TrimSpace(line)
 	return len(words) > 0 && !slices.Equal(words, []string{"else"}) && !slices.Equal(words, []string{"try"}) &&
-		!strings.HasPrefix(line, "//") && !strings.HasPrefix(line, "#") && !strings.HasPrefix(line, `"""`) && !strings.HasPrefix(line, "def ")
+		!slices.ContainsFunc([]string{"//", "#", `"""`, "'''", "def "}, func(start string) bool { return strings.HasPrefix(line, start) })
 }
 
 func (s *Suspect) rewrite() Candidate {
