@@ -40,6 +40,11 @@ type Candidate struct {
 	Guess string
 }
 
+// takesAdvice reports whether the candidate can be asked for again with the reason for its refusal.
+func (c Candidate) takesAdvice() bool {
+	return c.Request.Path != "" && !c.Request.Hide && c.Way != Proofread
+}
+
 // Bench writes and checks candidates.
 type Bench interface {
 	// Try tells each of every verdict, and stops at the first that passes.
@@ -91,8 +96,7 @@ func (l *Loop) Run(ctx context.Context, first Verdict, more func() bool) (Verdic
 }
 
 func (l *Loop) result() Verdict {
-	tellsMore := l.last.Refusal != nil && l.last.Refusal != ErrRepeat && l.last.Refusal != coder.ErrUnchanged && !l.Small
-	if l.last.Passed() || l.best.Draft == nil || tellsMore {
+	if l.last.Passed() || l.best.Draft == nil || l.last.refusedForCause() && !l.Small {
 		return l.last
 	}
 	return l.best
@@ -120,7 +124,7 @@ func (l *Loop) next(ctx context.Context) ([]Candidate, error) {
 		return l.proofread(ctx)
 	case l.Small && len(l.Suspects) > 0:
 		return l.sweep(ctx)
-	case refusal != nil && refusal != ErrRepeat && refusal != coder.ErrUnchanged && l.lastAsked.Request.Path != "" && !l.lastAsked.Request.Hide && l.lastAsked.Way != Proofread:
+	case l.last.refusedForCause() && l.lastAsked.takesAdvice():
 		again := l.lastAsked
 		again.Request = Retry(again.Request, refusal)
 		return l.widen(again), nil

@@ -32,6 +32,11 @@ type Verdict struct {
 // Passed reports whether nothing stands in the way of keeping the change.
 func (v Verdict) Passed() bool { return v.Refusal == nil && len(v.Failures) == 0 }
 
+// refusedForCause reports a refusal that says more than that the reply brought nothing new.
+func (v Verdict) refusedForCause() bool {
+	return v.Refusal != nil && v.Refusal != ErrRepeat && v.Refusal != coder.ErrUnchanged
+}
+
 // Problem says in a line why the change cannot be kept, or is "".
 func (v Verdict) Problem() string {
 	switch {
